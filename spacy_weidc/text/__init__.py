@@ -1,0 +1,1 @@
+"""Characters, tags, corpora and scores. Needs only numpy."""

@@ -1,0 +1,38 @@
+"""Turning a corpus as it was released into the three files that training reads."""
+
+from pathlib import Path
+
+from ..errors import CorpusError
+from .corpus import hold_out, read_words
+from .files import DEFAULT_ENCODING, replacing
+
+SPLITS = ("train", "dev", "test")
+
+
+def convert_corpus(
+    source: Path, output: Path, *, dev_share: float = 0.1, encoding: str = DEFAULT_ENCODING
+) -> dict[str, int]:
+    """Write `train.txt`, `dev.txt` and `test.txt` as UTF-8. Returns their counts of lines.
+
+    `source` is a folder with the same files, of which only the first is needed, or that file.
+    A missing dev or test set is held out of the training text.
+    """
+    files = {"train": source}
+    if source.is_dir():
+        files = {name: source / f"{name}.txt" for name in SPLITS}
+    targets = {name: output / f"{name}.txt" for name in SPLITS}
+    if {path.resolve() for path in files.values()} & {path.resolve() for path in targets.values()}:
+        raise CorpusError(f"writing to {output} would overwrite the corpus; choose another folder")
+    splits = {
+        name: read_words(path, encoding)
+        for name, path in files.items()
+        if name == "train" or path.exists()
+    }
+    for name in ("test", "dev"):
+        if name not in splits:
+            splits["train"], splits[name] = hold_out(splits["train"], dev_share)
+    output.mkdir(parents=True, exist_ok=True)
+    for name, lines in splits.items():
+        with replacing(targets[name]) as scratch:
+            scratch.write_bytes("".join(" ".join(words) + "\n" for words in lines).encode())
+    return {name: len(splits[name]) for name in SPLITS}
