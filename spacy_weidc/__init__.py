@@ -1,0 +1,6 @@
+"""Chinese word segmentation with WeiDC taggers. Importing this loads neither spaCy nor torch."""
+
+from .errors import ConfigError, CorpusError, ModelError, WeidcError
+from .runtime.segmenter import Segmenter
+
+__all__ = ["ConfigError", "CorpusError", "ModelError", "Segmenter", "WeidcError"]

@@ -1,0 +1,1 @@
+"""Running a saved tagger, without spaCy."""

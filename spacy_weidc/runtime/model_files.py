@@ -1,0 +1,107 @@
+"""A trained tagger as stored: a manifest and the files that it lists. Nothing is pickled."""
+
+import hashlib
+import io
+import json
+import zipfile
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+from ..errors import ModelError
+from ..text.files import replacing
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+ALPHABET = "alphabet.npy"
+ONNX_NETWORK = "network.onnx"
+TORCH_WEIGHTS = "weights.safetensors"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelFiles:
+    standards: list[str]
+    #: The encoder's `kind` and `settings`; for ONNX, also its `margin` and `gap`.
+    encoder: dict[str, Any]
+    #: `ALPHABET`, and either `ONNX_NETWORK` or `TORCH_WEIGHTS`.
+    files: Mapping[str, bytes] = field(repr=False)
+
+    def manifest(self) -> dict[str, Any]:
+        described = {
+            "format": FORMAT,
+            "standards": self.standards,
+            "encoder": self.encoder,
+            "files": {name: _digest(data) for name, data in self.files.items()},
+        }
+        return described | {"checksum": _digest_of_fields(described)}
+
+    def to_disk(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, data in self._contents().items():
+            with replacing(folder / name) as scratch:
+                scratch.write_bytes(data)
+
+    @classmethod
+    def from_disk(cls, folder: Path) -> Self:
+        return cls._read(lambda name: (folder / name).read_bytes(), f"the model in {folder}")
+
+    def to_bytes(self) -> bytes:
+        """The same files as on disk, in a zip archive."""
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w") as archive:
+            for name, data in self._contents().items():
+                archive.writestr(zipfile.ZipInfo(name), data)
+        return buffer.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        return cls._read(
+            lambda name: zipfile.ZipFile(io.BytesIO(data)).read(name), "the serialized model"
+        )
+
+    def _contents(self) -> dict[str, bytes]:
+        manifest = json.dumps(self.manifest(), indent=2, sort_keys=True) + "\n"
+        return {**dict(sorted(self.files.items())), MANIFEST: manifest.encode()}
+
+    @classmethod
+    def _read(cls, read: Callable[[str], bytes], source: str) -> Self:
+        def damaged(cause: str) -> ModelError:
+            return ModelError(f"{source} is damaged: {cause}; install or copy it again")
+
+        def read_part(name: str) -> bytes:
+            try:
+                return read(name)
+            except (FileNotFoundError, NotADirectoryError, KeyError) as error:
+                raise damaged(f"{name} is missing") from error
+            except (zipfile.BadZipFile, ValueError, RuntimeError, EOFError) as error:
+                raise damaged(str(error)) from error
+
+        manifest_bytes = read_part(MANIFEST)
+        try:
+            manifest = json.loads(manifest_bytes)
+            version, checksum = int(manifest["format"]), manifest.pop("checksum", None)
+        except (ValueError, KeyError, TypeError) as error:
+            raise damaged(f"{MANIFEST} can't be read") from error
+        if version > FORMAT:
+            raise ModelError(
+                f"{source} has format {version} and this release reads up to {FORMAT}; "
+                "upgrade zh-weidc"
+            )
+        if checksum != _digest_of_fields(manifest):
+            raise damaged(f"{MANIFEST} doesn't match its checksum")
+        known = (ALPHABET, ONNX_NETWORK, TORCH_WEIGHTS)
+        files = {name: read_part(name) for name in known if name in manifest["files"]}
+        for name, data in files.items():
+            if _digest(data) != manifest["files"][name]:
+                raise damaged(f"{name} doesn't match its checksum")
+        return cls(standards=manifest["standards"], encoder=manifest["encoder"], files=files)
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def _digest_of_fields(fields: Mapping[str, Any]) -> str:
+    # The values are summed, not the file, so a change of line ends does no harm.
+    return _digest(json.dumps(json.loads(json.dumps(fields)), sort_keys=True).encode())

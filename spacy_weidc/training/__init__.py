@@ -1,0 +1,1 @@
+"""Training, labelling and export. Nothing here imports spaCy."""

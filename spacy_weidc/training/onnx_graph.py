@@ -1,0 +1,136 @@
+"""The small tagger as an ONNX graph, and its weights read back from one.
+
+The graph is built by hand because torch's exporter has no hash-table look-up.
+Weights keep their torch names, which is what makes them recoverable.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
+
+from ..networks.conv import SHARED_ROW, ConvEncoder, ngram_offsets
+from ..text.alphabet import ID_LIMIT, PADDING
+from ..text.tags import TAGS
+
+Weights = Mapping[str, NDArray[Any]]
+
+_SCALE = ":scale"
+_TO_THE_END = np.iinfo(np.int64).max
+
+
+def write_graph(encoder: ConvEncoder, weights: Weights, *, eight_bit: bool) -> bytes:
+    """Map ids, `(length + 2 * margin,)`, to logits, `(length, standards, tags)`.
+
+    `weights` is the whole tagger's state. With `eight_bit`, its tables are rounded to int8.
+    """
+    graph = _Graph(weights, eight_bit)
+    trimmed = encoder.ngram_reach
+    ngrams = [
+        graph.ngram_vectors(f"encoder.ngram_tables.{index}", table.size, trimmed)
+        for index, table in enumerate(encoder.tables)
+    ]
+    characters = graph.look_up("encoder.characters", graph.shifted("ids", 0, trimmed))
+    mixed = graph.linear("encoder.ngram_mixer", graph.node("Concat", *ngrams, axis=1))
+    vectors = graph.node("Add", characters, mixed)
+
+    is_real = graph.node("Greater", "ids", graph.constant(PADDING))
+    real = graph.node("Cast", is_real, to=TensorProto.FLOAT)
+    real = graph.node("Unsqueeze", real, graph.constant([1]))
+    for index, dilation in enumerate(encoder.dilations):
+        vectors = graph.node("Mul", vectors, graph.shifted(real, 0, trimmed))
+        around = [graph.shifted(vectors, shift, dilation) for shift in (-dilation, 0, dilation)]
+        change = graph.linear(f"encoder.layers.{index}", graph.node("Concat", *around, axis=1))
+        vectors = graph.node("Add", around[1], graph.node("Relu", change))
+        trimmed += dilation
+
+    shape = graph.constant([0, -1, len(TAGS)])
+    return graph.finish(graph.node("Reshape", graph.linear("heads", vectors), shape))
+
+
+def read_weights(network: bytes) -> dict[str, NDArray[Any]]:
+    graph = onnx.load_from_string(network).graph
+    arrays = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
+    weights = {
+        name: array * arrays.get(name + _SCALE, np.float32(1))
+        for name, array in arrays.items()
+        if name.endswith((".weight", ".bias"))
+    }
+    for node in graph.node:
+        if node.op_type == "LabelEncoder":
+            keys = helper.get_node_attr_value(node, "keys_int64s")
+            weights[node.name] = np.array(keys, dtype=np.int64)
+    return weights
+
+
+class _Graph:
+    """Collects nodes. Each method returns the name of the value that it added."""
+
+    def __init__(self, weights: Weights, eight_bit: bool) -> None:
+        self._weights, self._eight_bit = weights, eight_bit
+        self._nodes: list[onnx.NodeProto] = []
+        self._constants: list[TensorProto] = []
+
+    def node(self, operator: str, *inputs: str, **attributes: Any) -> str:
+        output = f"value_{len(self._nodes)}"
+        self._nodes.append(helper.make_node(operator, inputs, [output], **attributes))
+        return output
+
+    def constant(self, value: int | list[int]) -> str:
+        return self._store(f"constant_{len(self._constants)}", np.array(value, dtype=np.int64))
+
+    def shifted(self, rows: str, shift: int, trim: int) -> str:
+        """Drop `trim` rows at each end, as seen from `shift` rows further on."""
+        start, stop = self.constant([trim + shift]), self.constant([shift - trim or _TO_THE_END])
+        return self.node("Slice", rows, start, stop)
+
+    def linear(self, module: str, rows: str) -> str:
+        # Unlike Conv, Gemm sums in the same order at any length, so batching changes no result.
+        names = [f"{module}.weight", f"{module}.bias"]
+        stored = [self._store(name, self._weights[name]) for name in names]
+        return self.node("Gemm", rows, *stored, transB=1)
+
+    def look_up(self, module: str, indices: str) -> str:
+        name = f"{module}.weight"
+        table = self._weights[name]
+        if not self._eight_bit:
+            return self.node("Gather", self._store(name, table), indices)
+        scale = np.maximum(np.abs(table).max(axis=0), 1e-12) / 127
+        rounded = self._store(name, np.round(table / scale).astype(np.int8))
+        rows = self.node("Cast", self.node("Gather", rounded, indices), to=TensorProto.FLOAT)
+        return self.node("Mul", rows, self._store(name + _SCALE, scale))
+
+    def ngram_vectors(self, module: str, size: int, trim: int) -> str:
+        keys, *later = [self.shifted("ids", offset, trim) for offset in ngram_offsets(size)]
+        for ids in later:
+            keys = self.node("Add", self.node("Mul", keys, self.constant(ID_LIMIT)), ids)
+        known = self._weights[f"{module}.ngrams"]
+        rows = self.node(
+            "LabelEncoder",
+            keys,
+            name=f"{module}.ngrams",
+            domain="ai.onnx.ml",
+            keys_int64s=known.tolist(),
+            values_int64s=list(range(1, len(known) + 1)),
+            default_int64=SHARED_ROW,
+        )
+        return self.look_up(f"{module}.vectors", rows)
+
+    def finish(self, logits: str) -> bytes:
+        graph = helper.make_graph(
+            self._nodes,
+            "tagger",
+            [helper.make_tensor_value_info("ids", TensorProto.INT64, ["padded_length"])],
+            [helper.make_tensor_value_info(logits, TensorProto.FLOAT, [None, None, len(TAGS)])],
+            self._constants,
+        )
+        # Old versions on purpose, so that the file opens in any ONNX Runtime that users have.
+        opsets = [helper.make_opsetid("", 17), helper.make_opsetid("ai.onnx.ml", 2)]
+        return helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString()
+
+    def _store(self, name: str, array: NDArray[Any]) -> str:
+        self._constants.append(numpy_helper.from_array(array, name))
+        return name

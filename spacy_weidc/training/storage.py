@@ -1,0 +1,57 @@
+"""From a torch tagger to model files, and back."""
+
+import safetensors.torch
+import torch
+
+from ..errors import ModelError
+from ..networks.conv import ConvEncoder
+from ..networks.encoder import Encoder
+from ..networks.tagger import Tagger
+from ..runtime.model_files import ALPHABET, ONNX_NETWORK, TORCH_WEIGHTS, ModelFiles
+from ..text.alphabet import Alphabet
+
+
+def store_tagger(tagger: Tagger, *, eight_bit: bool = False) -> ModelFiles:
+    """The small tagger becomes an ONNX graph, which runs without torch; BERT stays in torch."""
+    encoder = tagger.encoder
+    state = {name: tensor.cpu().contiguous() for name, tensor in tagger.state_dict().items()}
+    described = {"kind": encoder.kind, "settings": encoder.settings}
+    files = {ALPHABET: encoder.alphabet.to_bytes()}
+    if isinstance(encoder, ConvEncoder):
+        from .onnx_graph import write_graph
+
+        weights = {name: tensor.numpy() for name, tensor in state.items()}
+        files[ONNX_NETWORK] = write_graph(encoder, weights, eight_bit=eight_bit)
+        described |= {"margin": encoder.margin, "gap": encoder.gap}
+    elif eight_bit:
+        raise ModelError(f"only the small tagger can be exported, not a {encoder.kind} one")
+    else:
+        files[TORCH_WEIGHTS] = safetensors.torch.save(state)
+    return ModelFiles(standards=list(tagger.standards), encoder=described, files=files)
+
+
+def load_tagger(model: ModelFiles) -> Tagger:
+    if ONNX_NETWORK in model.files:
+        from .onnx_graph import read_weights
+
+        weights = read_weights(model.files[ONNX_NETWORK])
+        state = {name: torch.tensor(array) for name, array in weights.items()}
+    else:
+        state = safetensors.torch.load(model.files[TORCH_WEIGHTS])
+    # The random first weights are overwritten, so they shouldn't move the caller's seed on.
+    with torch.random.fork_rng(devices=[]):
+        tagger = Tagger(_blank_encoder(model), model.standards)
+    tagger.load_state_dict(state)
+    return tagger.eval()
+
+
+def _blank_encoder(model: ModelFiles) -> Encoder:
+    kind, settings = model.encoder["kind"], model.encoder["settings"]
+    alphabet = Alphabet.from_bytes(model.files[ALPHABET])
+    if kind == "conv":
+        return ConvEncoder(alphabet, **settings)
+    if kind == "bert":
+        from ..networks.bert import BertEncoder
+
+        return BertEncoder(alphabet, **settings)
+    raise ModelError(f"this release has no {kind!r} encoder; upgrade zh-weidc")
