@@ -1,0 +1,90 @@
+title: "zh-weidc"
+description: >
+  Train a Chinese word segmenter, distil it into the small tagger, and package it.
+  docs/project.md explains the variables.
+
+vars:
+  # A folder with train.txt and, if it has them, dev.txt and test.txt.
+  corpus: "assets/sample"
+  encoding: "utf-8-sig"
+  dev_share: 0.02
+  standard: "pku"
+  # The first tagger: small (no download), teacher (BERT for CPUs) or bert.
+  config: "small"
+  # A file or folder of unsegmented UTF-8 text, and how much of it to label.
+  raw: "assets/sample/raw.txt"
+  label_chars: 20000000
+  version: "1.0.0"
+
+# The Second International Chinese Word Segmentation Bakeoff, for non-commercial research.
+assets:
+  - dest: "assets/pku/train.txt"
+    url: "https://raw.githubusercontent.com/yuikns/icwb2-data/master/training/pku_training.utf8"
+    description: "Training text, labelled by Peking University"
+  - dest: "assets/pku/test.txt"
+    url: "https://raw.githubusercontent.com/yuikns/icwb2-data/master/gold/pku_test_gold.utf8"
+    description: "Test text, labelled by Peking University"
+  - dest: "assets/msr/train.txt"
+    url: "https://raw.githubusercontent.com/yuikns/icwb2-data/master/training/msr_training.utf8"
+    description: "Training text, labelled by Microsoft Research"
+  - dest: "assets/msr/test.txt"
+    url: "https://raw.githubusercontent.com/yuikns/icwb2-data/master/gold/msr_test_gold.utf8"
+    checksum: "658ac25c84dbf39b7d70c88f04906ed5"
+    description: "Test text, labelled by Microsoft Research"
+
+workflows:
+  train: [convert, train-tagger]
+  all: [convert, train-tagger, label, distil, export, evaluate, package]
+
+commands:
+  - name: convert
+    help: "Write the corpus as UTF-8 training, dev and test files"
+    script:
+      - "python -m spacy_weidc convert ${vars.corpus} --output corpus --encoding ${vars.encoding} --dev-share ${vars.dev_share}"
+    deps: ["${vars.corpus}"]
+    outputs: [corpus/train.txt, corpus/dev.txt, corpus/test.txt]
+
+  - name: train-tagger
+    help: "Train the first tagger on the gold text"
+    script:
+      - "python -m spacy_weidc train configs/${vars.config}.cfg --output training/tagger --paths.train corpus/train.txt --paths.dev corpus/dev.txt --corpus.standard ${vars.standard}"
+    deps: ["configs/${vars.config}.cfg", corpus/train.txt, corpus/dev.txt]
+    outputs: [training/tagger/model-best]
+
+  - name: label
+    help: "Label raw text with the first tagger"
+    script:
+      - "python -m spacy_weidc label training/tagger/model-best ${vars.raw} --output corpus/labelled.jsonl --max-chars ${vars.label_chars} --replace"
+    deps: [training/tagger/model-best, "${vars.raw}"]
+    outputs: [corpus/labelled.jsonl]
+
+  - name: distil
+    help: "Train the small tagger on the gold and the model-labelled text"
+    script:
+      - "python -m spacy_weidc train configs/distil.cfg --output training/distilled --paths.train corpus/train.txt --paths.dev corpus/dev.txt --paths.labelled corpus/labelled.jsonl --corpus.standard ${vars.standard}"
+    deps: [configs/distil.cfg, corpus/train.txt, corpus/dev.txt, corpus/labelled.jsonl]
+    outputs: [training/distilled/model-best]
+
+  - name: export
+    help: "Round the small tagger's tables to 8 bits"
+    script:
+      - "python -m spacy_weidc export training/distilled/model-best --output training/exported"
+    deps: [training/distilled/model-best]
+    outputs: [training/exported]
+
+  - name: evaluate
+    help: "Score the first tagger and the exported one on the test set"
+    script:
+      - "python -m spacy_weidc evaluate corpus/test.txt --model training/tagger/model-best --train-words corpus/train.txt --output metrics/tagger.json"
+      - "python -m spacy_weidc evaluate corpus/test.txt --model training/exported --train-words corpus/train.txt --output metrics/exported.json"
+    deps: [corpus/test.txt, corpus/train.txt, training/tagger/model-best, training/exported]
+    outputs: [metrics/tagger.json, metrics/exported.json]
+
+  - name: package
+    help: "Build an installable wheel of the exported pipeline"
+    script:
+      - "python -m spacy package training/exported training --name weidc_${vars.standard} --version ${vars.version} --build none --force"
+      # spaCy's own build step would need a package index.
+      - "python -m build training/zh_weidc_${vars.standard}-${vars.version} --wheel --no-isolation --outdir packages"
+    deps: [training/exported]
+    outputs: ["packages/zh_weidc_${vars.standard}-${vars.version}-py3-none-any.whl"]

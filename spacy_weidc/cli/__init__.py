@@ -1,0 +1,21 @@
+"""The `weidc` command. Each subcommand parses its options and calls one function."""
+
+import typer
+
+from . import segmenting, training
+
+app = typer.Typer(
+    name="weidc",
+    help="Chinese word segmentation with WeiDC taggers.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(segmenting.cut)
+app.command()(segmenting.evaluate)
+app.command()(training.convert)
+app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(
+    training.train
+)
+app.command()(training.label)
+app.command()(training.export)

@@ -1,0 +1,30 @@
+"""What the subcommands share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated
+
+import typer
+
+from ..errors import WeidcError
+
+Model = Annotated[str, typer.Option(help="An installed pipeline, or a pipeline's folder.")]
+Standard = Annotated[
+    str | None, typer.Option(help="The segmentation standard. By default, the model's first.")
+]
+Encoding = Annotated[str, typer.Option(help="The encoding of the input text.")]
+
+
+@contextmanager
+def one_line_errors() -> Iterator[None]:
+    """Show a fault in the input as one line on standard error, and exit with status 1."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise  # Typer ends quietly.
+    except (WeidcError, OSError) as error:
+        message = str(error)
+        if isinstance(error, OSError) and error.filename:
+            message = f"{error.filename}: {error.strerror}"
+        typer.echo(f"Error: {' '.join(message.splitlines())}", err=True)
+        raise typer.Exit(1) from error

@@ -1,0 +1,91 @@
+"""The subcommands that work in the base install."""
+
+import json
+import sys
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..errors import ConfigError
+from ..runtime import evaluation
+from ..runtime.pipelines import EMBEDDED
+from ..runtime.segmenter import BATCH_TEXTS, Segmenter
+from ..text.corpus import read_words
+from ..text.files import DEFAULT_ENCODING, decode_lines, read_lines
+from ..text.matching import match_forward
+from .common import Encoding, Model, Standard, one_line_errors
+
+_SCORE_NAMES = {
+    "precision": "P",
+    "recall": "R",
+    "f": "F",
+    "oov_rate": "OOV rate",
+    "oov_recall": "R_oov",
+    "iv_recall": "R_iv",
+}
+
+
+@one_line_errors()
+def cut(
+    files: Annotated[
+        list[Path] | None, typer.Argument(help="Text files. By default, or for -, standard input.")
+    ] = None,
+    model: Model = EMBEDDED,
+    standard: Standard = None,
+    encoding: Encoding = DEFAULT_ENCODING,
+) -> None:
+    """Print each line's words with one space between them, as UTF-8."""
+    segmenter = Segmenter.load(model, standard=standard)
+    for file in files or [Path("-")]:
+        lines, typed = read_lines(file, encoding), False
+        if str(file) == "-":
+            lines = decode_lines(sys.stdin.buffer, "standard input", encoding)
+            typed = sys.stdin.isatty()
+        for words in segmenter.cut_stream(lines, batch_size=1 if typed else BATCH_TEXTS):
+            sys.stdout.buffer.write(" ".join(words).encode() + b"\n")
+            if typed:
+                sys.stdout.buffer.flush()
+        sys.stdout.buffer.flush()
+
+
+@one_line_errors()
+def evaluate(
+    gold: Annotated[Path, typer.Argument(help="Lines with white space between the words.")],
+    model: Model = EMBEDDED,
+    standard: Standard = None,
+    train_words: Annotated[
+        Path | None, typer.Option(help="The training words or corpus, for the OOV figures.")
+    ] = None,
+    predicted: Annotated[Path | None, typer.Option(help="Score this file, not a model.")] = None,
+    max_match: Annotated[
+        bool, typer.Option("--max-match", help="Score maximum matching with --train-words.")
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    output: Annotated[Path | None, typer.Option(help="Also write the JSON to this file.")] = None,
+    encoding: Encoding = DEFAULT_ENCODING,
+) -> None:
+    """Print word precision, recall and F, as the SIGHAN Bakeoff defines them."""
+    if sum([model != EMBEDDED or standard is not None, predicted is not None, max_match]) > 1:
+        raise ConfigError("choose one of a model, --predicted and --max-match")
+    known_words = evaluation.read_word_list(train_words, encoding) if train_words else None
+    cut_many: evaluation.CutMany
+    if max_match:
+        if known_words is None:
+            raise ConfigError("--max-match needs --train-words")
+        cut_many = partial(match_forward, words=known_words)
+    elif predicted:
+        cut_many = lambda _: read_words(predicted, encoding)  # noqa: E731
+    else:
+        cut_many = Segmenter.load(model, standard=standard).cut_many
+    scores = asdict(evaluation.evaluate(gold, cut_many, known_words=known_words, encoding=encoding))
+    if as_json:
+        print(json.dumps(scores))
+    else:
+        for key, name in _SCORE_NAMES.items():
+            print(f"{name:9}", "n/a" if scores[key] is None else f"{scores[key]:.4f}")
+    if output:
+        output.parent.mkdir(parents=True, exist_ok=True)
+        output.write_text(json.dumps(scores, indent=2) + "\n", encoding="utf-8")

@@ -1,0 +1,99 @@
+"""The subcommands that make models. torch is imported only when one runs."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..errors import ConfigError, needing_train_extra
+from ..runtime.pipelines import load_model_files
+from ..text.convert import convert_corpus
+from ..text.files import DEFAULT_ENCODING
+from .common import Encoding, one_line_errors
+
+Pipeline = Annotated[str, typer.Argument(help="An installed pipeline, or a pipeline's folder.")]
+
+
+@one_line_errors()
+def convert(
+    source: Annotated[
+        Path, typer.Argument(help="A segmented file, or a folder with train.txt in it.")
+    ],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder to write.")],
+    dev_share: Annotated[
+        float, typer.Option(help="The share of lines to hold out for a missing dev or test set.")
+    ] = 0.1,
+    encoding: Encoding = DEFAULT_ENCODING,
+) -> None:
+    """Write a corpus as train.txt, dev.txt and test.txt in UTF-8."""
+    for name, count in convert_corpus(
+        source, output, dev_share=dev_share, encoding=encoding
+    ).items():
+        print(f"{name}: {count} lines")
+
+
+@one_line_errors()
+def train(
+    context: typer.Context,
+    config: Annotated[str, typer.Argument(help="A config file, or a stock config's name.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder for model-best.")],
+    restart: Annotated[
+        bool, typer.Option("--restart", help="Discard an unfinished run in the folder.")
+    ] = False,
+) -> None:
+    """Train a tagger, or resume. Override the config with --section.key VALUE."""
+    with needing_train_extra("training"):
+        from spacy.cli._util import parse_config_overrides
+
+        from ..pipeline.train import train as train_pipeline
+
+        if config.startswith("--"):
+            raise ConfigError(f"name the config before {config}")
+        overrides = parse_config_overrides(list(context.args))
+        progress = train_pipeline(config, output, overrides=overrides, restart=restart)
+    print(
+        f"Saved {output / 'model-best'}: epoch {progress.best_epoch}, dev F {progress.best_f:.4f}"
+    )
+
+
+@one_line_errors()
+def label(
+    model: Pipeline,
+    raw: Annotated[list[Path], typer.Argument(help="Text files, or folders of .txt and .txt.xz.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The JSON Lines file to write.")],
+    max_chars: Annotated[
+        int | None, typer.Option(help="Label a random sample of this many characters.")
+    ] = None,
+    device: Annotated[str, typer.Option(help="auto, cpu or cuda.")] = "auto",
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Discard an output made from another model or text.")
+    ] = False,
+    encoding: Encoding = DEFAULT_ENCODING,
+) -> None:
+    """Write a tagger's boundary probabilities over raw text. Run it again to resume."""
+    with needing_train_extra("labelling"):
+        from ..training.labelling import label_files
+
+        chars = label_files(
+            load_model_files(model),
+            raw,
+            output,
+            max_chars=max_chars,
+            encoding=encoding,
+            device=device,
+            replace=replace,
+        )
+    print(f"Saved {output}: {chars:,} model-labelled characters")
+
+
+@one_line_errors()
+def export(
+    model: Pipeline,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder to write.")],
+) -> None:
+    """Copy a small tagger's pipeline with 8-bit tables, at under half the size."""
+    with needing_train_extra("exporting"):
+        from ..pipeline.saving import export_pipeline
+
+        export_pipeline(model, output)
+    print(f"Saved {output}")

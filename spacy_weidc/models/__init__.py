@@ -1,0 +1,1 @@
+"""The architectures and the loss that configs refer to by name."""

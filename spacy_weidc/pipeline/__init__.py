@@ -1,0 +1,1 @@
+"""The spaCy tokenizer and pipelines built around it."""
