@@ -43,13 +43,12 @@ def train(
 ) -> None:
     """Train a tagger, or resume. Override the config with --section.key VALUE."""
     with needing_train_extra("training"):
-        from spacy.cli._util import parse_config_overrides
-
+        from ..pipeline.config import parse_overrides
         from ..pipeline.train import train as train_pipeline
 
         if config.startswith("--"):
             raise ConfigError(f"name the config before {config}")
-        overrides = parse_config_overrides(list(context.args))
+        overrides = parse_overrides(context.args)
         progress = train_pipeline(config, output, overrides=overrides, restart=restart)
     print(
         f"Saved {output / 'model-best'}: epoch {progress.best_epoch}, dev F {progress.best_f:.4f}"

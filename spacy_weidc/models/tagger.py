@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from thinc.api import ArgsKwargs, Model, PyTorchWrapper_v3, torch2xp, xp2torch
 from thinc.types import Floats3d
+from thinc.util import get_torch_default_device
 from torch import Tensor, nn
 
 from ..errors import ModelError, require
@@ -31,7 +32,7 @@ def wrap_tagger(encoder: EncoderBuilder, standards: Sequence[str]) -> TaggerMode
         if slot.tagger is None:
             if not X:
                 raise ModelError("the tagger needs its training texts: call initialize(X=texts)")
-            slot.tagger = Tagger(encoder(X), standards).to(model.shims[0].device)
+            slot.tagger = Tagger(encoder(X), standards).to(get_torch_default_device())
 
     model = PyTorchWrapper_v3(
         _Slot(),
@@ -78,7 +79,7 @@ def _convert_logits(
     _, logits = texts_and_logits
 
     def backprop(gradients: list[Floats3d]) -> ArgsKwargs:
-        tensors = [xp2torch(gradient, device=model.shims[0].device) for gradient in gradients]  # type: ignore[attr-defined]
+        tensors = [xp2torch(gradient, device=torch_tagger(model).device) for gradient in gradients]
         return ArgsKwargs(args=(logits,), kwargs={"grad_tensors": tensors})
 
     return [torch2xp(text_logits) for text_logits in logits], backprop

@@ -96,9 +96,9 @@ class BertEncoder(Encoder):
         stop_id: int,
     ) -> None:
         super().__init__()
-        if isinstance(bert, dict):
-            bert = AutoModel.from_config(AutoConfig.for_model(**bert))
-        self.bert: Any = bert
+        self.bert: Any = (
+            AutoModel.from_config(AutoConfig.for_model(**bert)) if isinstance(bert, dict) else bert
+        )
         self.bert.pooler = None
         self.alphabet = alphabet
         self.width = self.bert.config.hidden_size

@@ -2,18 +2,20 @@
 
 import configparser
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar, get_type_hints
 
 from catalogue import RegistryError
 from confection import Config, ConfigValidationError
 from pydantic import TypeAdapter, ValidationError
+from spacy.cli._util import parse_config_overrides
 from spacy.util import registry
 
-from ..errors import ConfigError
+from ..errors import ConfigError, require
 from ..text.files import DEFAULT_ENCODING, read_lines
 
 Section = TypeVar("Section")
@@ -36,6 +38,12 @@ class CorpusSettings:
     encoding: str = DEFAULT_ENCODING
     dev_share: float = 0.1
 
+    def __post_init__(self) -> None:
+        # The standard becomes part of the pipeline's package name.
+        is_name = bool(re.fullmatch("[a-z][a-z0-9_]*", self.standard))
+        require(is_name, "standard", self.standard, "a name of a-z, 0-9 and _")
+        require(0 < self.dev_share < 1, "dev_share", self.dev_share, "between 0 and 1")
+
 
 def stock_configs() -> dict[str, Path]:
     folder = next(folder for folder in _STOCK_FOLDERS if folder.is_dir())
@@ -52,6 +60,16 @@ def load_config(source: str | Path, overrides: Mapping[str, Any]) -> Config:
         path = stock[path.stem]
     with _one_line(str(source)):
         return Config().from_str("\n".join(read_lines(path)), overrides=dict(overrides))
+
+
+def parse_overrides(arguments: Sequence[str]) -> dict[str, Any]:
+    """Read `--section.key VALUE` pairs as `spacy train` does."""
+    for previous, argument in pairwise(["", *arguments]):
+        is_value = previous.startswith("--") and "=" not in previous
+        if not argument.startswith("--") and not is_value:
+            raise ConfigError(f"{argument!r} follows no option; overrides read --section.key VALUE")
+    # Not from the environment: SPACY_CONFIG_OVERRIDES is meant for spaCy's own configs.
+    return parse_config_overrides(list(arguments), env_var=None)
 
 
 def read_section(kind: type[Section], name: str, values: Mapping[str, Any]) -> Section:

@@ -7,7 +7,7 @@ language stays `zh`, because under another code, components from `zh` pipelines 
 import multiprocessing
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from spacy.lang.zh import Chinese
 from spacy.language import Language
@@ -25,7 +25,7 @@ class _Pending(NamedTuple):
 
 
 class BatchingChinese(Chinese):
-    def pipe(  # type: ignore[override]
+    def pipe(
         self,
         texts: Iterable[Any],
         *,
@@ -64,7 +64,7 @@ class BatchingChinese(Chinese):
         items = (_Pending(item, None) if isinstance(item, str) else item for item in items)
         for batch in stream_batches(items, _length, max_chars=BATCH_CHARS, max_items=batch_size):
             texts = [item.text for item in batch if self._is_batched(item)]
-            docs = self.tokenizer.pipe(texts, batch_size) if texts else iter(())  # type: ignore[attr-defined]
+            docs = cast(Any, self.tokenizer).pipe(texts, batch_size) if texts else iter(())
             for item in batch:
                 if isinstance(item, _Pending):
                     doc = next(docs) if self._is_batched(item) else self.make_doc(item.text)

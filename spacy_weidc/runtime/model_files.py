@@ -56,9 +56,12 @@ class ModelFiles:
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        return cls._read(
-            lambda name: zipfile.ZipFile(io.BytesIO(data)).read(name), "the serialized model"
-        )
+        try:
+            with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                parts = {name: archive.read(name) for name in archive.namelist()}
+        except Exception as error:  # Each of zipfile's decompressors raises its own kind.
+            raise ModelError(f"the serialized model is damaged: {error}") from error
+        return cls._read(parts.__getitem__, "the serialized model")
 
     def _contents(self) -> dict[str, bytes]:
         manifest = json.dumps(self.manifest(), indent=2, sort_keys=True) + "\n"
@@ -74,8 +77,6 @@ class ModelFiles:
                 return read(name)
             except (FileNotFoundError, NotADirectoryError, KeyError) as error:
                 raise damaged(f"{name} is missing") from error
-            except (zipfile.BadZipFile, ValueError, RuntimeError, EOFError) as error:
-                raise damaged(str(error)) from error
 
         manifest_bytes = read_part(MANIFEST)
         try:

@@ -1,5 +1,7 @@
 """From a torch tagger to model files, and back."""
 
+from typing import Any
+
 import safetensors.torch
 import torch
 
@@ -15,7 +17,7 @@ def store_tagger(tagger: Tagger, *, eight_bit: bool = False) -> ModelFiles:
     """The small tagger becomes an ONNX graph, which runs without torch; BERT stays in torch."""
     encoder = tagger.encoder
     state = {name: tensor.cpu().contiguous() for name, tensor in tagger.state_dict().items()}
-    described = {"kind": encoder.kind, "settings": encoder.settings}
+    described: dict[str, Any] = {"kind": encoder.kind, "settings": encoder.settings}
     files = {ALPHABET: encoder.alphabet.to_bytes()}
     if isinstance(encoder, ConvEncoder):
         from .onnx_graph import write_graph
