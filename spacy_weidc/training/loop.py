@@ -166,9 +166,10 @@ class Trainer:
     def _run_id(self, recipe: str) -> str:
         """A digest of all that must stay the same for a checkpoint to be this run's."""
         free = {"device", "mixed_precision", "checkpoint_seconds"}
-        settings = {key: value for key, value in asdict(self._settings).items() if key not in free}
-        shapes = {name: tensor.shape for name, tensor in self.tagger.state_dict().items()}
-        described = [settings, self._data.standard, shapes, recipe]
+        # Defaults are left out, so that a later release's new settings don't change the digest.
+        changed = asdict(self._settings).items() - asdict(TrainingSettings()).items()
+        settings = {key: value for key, value in changed if key not in free}
+        described = [settings, self._data.standard, recipe]
         digest = hashlib.sha256(json.dumps(described, sort_keys=True).encode())
         for part in (self._data.gold, self._data.dev, self._data.labelled):
             for text, ends in part:
