@@ -1,0 +1,91 @@
+import lzma
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spacy_weidc import ConfigError, CorpusError
+from spacy_weidc.text.convert import convert_corpus
+from spacy_weidc.text.corpus import Sentence, cut_to_length, hold_out, piece_spans, read_words
+from spacy_weidc.text.scores import words_ending_at
+
+LINES = [["我们", "看", "书"], ["好", "。"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "saved_as", "read_as"),
+    [
+        ("我们 看 书\n好 。", "utf-8", "utf-8-sig"),
+        ("我们  看  书  \r\n\r\n  好\u3000。\r\n", "utf-8-sig", "utf-8-sig"),
+        ("我们\t看\xa0书\r好 。\r", "utf-8-sig", "utf-8"),
+        ("我们 看 书\n\ufeff好 。\n", "utf-8-sig", "utf-8-sig"),
+        ("我们 看 书\r\n好 。\r\n", "gbk", "gbk"),
+        ("我们 看 书\r\n好 。\r\n", "utf-16", "utf-16"),
+    ],
+)
+def test_files_as_people_save_them(tmp_path, text, saved_as, read_as):
+    (tmp_path / "words.txt").write_bytes(text.encode(saved_as))
+    assert read_words(tmp_path / "words.txt", read_as) == LINES
+
+
+def test_compressed_file(tmp_path):
+    path = tmp_path / "words.txt.xz"
+    path.write_bytes(lzma.compress("我们 看 书\n好 。".encode()))
+    assert read_words(path) == LINES
+    path.write_bytes(path.read_bytes()[:-9])
+    with pytest.raises(CorpusError, match="can't be unpacked"):
+        read_words(path)
+
+
+def test_wrong_encoding_names_file_place_and_flag(tmp_path):
+    (tmp_path / "gbk.txt").write_bytes(b"a\n" * 9000 + "ab我们".encode("gbk"))
+    with pytest.raises(CorpusError, match=r"gbk\.txt, line 9001, column 3 .*--encoding"):
+        read_words(tmp_path / "gbk.txt")
+
+
+@pytest.mark.parametrize("encoding", ["klingon", "base64"])
+def test_unknown_encoding(sample, encoding):
+    with pytest.raises(ConfigError, match=encoding):
+        read_words(sample / "train.txt", encoding)
+
+
+def test_blank_file(tmp_path):
+    (tmp_path / "blank.txt").write_text(" \n\n")
+    with pytest.raises(CorpusError, match="holds no words"):
+        read_words(tmp_path / "blank.txt")
+
+
+def test_hold_out_is_a_fixed_partition():
+    train, dev = hold_out(range(100), 0.1)
+    assert len(dev) == 10
+    assert sorted(train + dev) == list(range(100))
+    assert hold_out(range(100), 0.1) == (train, dev)
+
+
+def test_long_text_is_cut_after_a_full_stop_before_a_comma():
+    text = "他说：“好。”我们，走吧大家一起走"
+    assert [text[span] for span in piece_spans(text, 11)] == [
+        "他说：“好。”",
+        "我们，走吧大家一起走",
+    ]
+
+
+@given(st.lists(st.text("字。，", min_size=1, max_size=4), min_size=1), st.integers(4, 12))
+def test_cutting_to_length_keeps_every_word(words, max_length):
+    pieces = cut_to_length([Sentence.from_words(words)], max_length)
+    assert max(len(piece.text) for piece in pieces) <= max_length
+    assert [word for text, ends in pieces for word in words_ending_at(text, ends > 0.5)] == words
+
+
+def test_convert_holds_out_only_what_is_missing(sample, sample_lines, tmp_path):
+    assert convert_corpus(sample, tmp_path) == {"train": 72, "dev": 8, "test": 12}
+    kept = read_words(tmp_path / "train.txt") + read_words(tmp_path / "dev.txt")
+    assert sorted(kept) == sorted(sample_lines)
+    assert read_words(tmp_path / "test.txt") == read_words(sample / "test.txt")
+    assert convert_corpus(sample / "train.txt", tmp_path) == {"train": 65, "dev": 7, "test": 8}
+
+
+def test_convert_never_overwrites_its_source(sample, tmp_path):
+    convert_corpus(sample, tmp_path)
+    with pytest.raises(CorpusError, match="overwrite"):
+        convert_corpus(tmp_path, tmp_path)

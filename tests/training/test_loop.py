@@ -1,0 +1,145 @@
+import copy
+
+import pytest
+import torch
+
+from spacy_weidc import ConfigError, ModelError
+from spacy_weidc.networks.conv import ConvBuilder
+from spacy_weidc.networks.tagger import Tagger
+from spacy_weidc.text.corpus import Sentence
+from spacy_weidc.training.loop import Trainer, TrainingData
+from spacy_weidc.training.loss import WeiDCLoss
+from spacy_weidc.training.settings import TrainingSettings
+
+
+class Killed(Exception):
+    pass
+
+
+@pytest.fixture
+def make_trainer(sample_lines):
+    sentences = [Sentence.from_words(words) for words in sample_lines]
+
+    def make(*, loss=None, labelled=(), dev_f=None, **settings):
+        data = TrainingData(
+            standard="pku", gold=sentences[:40], dev=sentences[40:], labelled=labelled
+        )
+        defaults = {"max_epochs": 4, "patience": None, "learn_rate": 3e-3, "device": "cpu"}
+        settings = TrainingSettings(**defaults | {"mixed_precision": False} | settings)
+        torch.manual_seed(settings.seed)
+        tagger = Tagger(ConvBuilder(width=16, min_count=1)(data.texts()), ["pku"])
+        trainer = Trainer(tagger, data, loss or WeiDCLoss(), settings)
+        if dev_f:
+            trainer._dev_f = iter(dev_f).__next__
+        return trainer
+
+    make.sentences = sentences
+    return make
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run_to_end(trainer, on_best=lambda tagger: None, **options):
+        trainer.run(checkpoint=tmp_path / "checkpoint", on_best=on_best, **options)
+        return trainer
+
+    return run_to_end
+
+
+def dying_loss(after):
+    calls = iter(range(after))
+
+    def loss(*arguments):
+        if next(calls, None) is None:
+            raise Killed
+        return WeiDCLoss()(*arguments)
+
+    return loss
+
+
+def weights(tagger):
+    return torch.cat([parameter.flatten() for parameter in tagger.parameters()])
+
+
+def test_the_seed_decides_the_result(make_trainer, run):
+    first, again, other = (weights(run(make_trainer(seed=seed)).tagger) for seed in (1, 1, 2))
+    assert torch.equal(first, again)
+    assert not torch.equal(first, other)
+
+
+@pytest.mark.parametrize("killed_after", [1, 10, 11, 27])
+def test_a_resumed_run_equals_an_unbroken_one(make_trainer, run, tmp_path, killed_after):
+    settings = {"labelled": make_trainer.sentences[40:], "checkpoint_seconds": 0}
+    unbroken = run(make_trainer(**settings))
+    with pytest.raises(Killed):
+        run(make_trainer(loss=dying_loss(killed_after), **settings))
+    remaining = unbroken.progress.step - killed_after
+    resumed = run(make_trainer(loss=dying_loss(remaining), **settings))
+    assert torch.equal(weights(resumed.tagger), weights(unbroken.tagger))
+    assert resumed.progress == unbroken.progress
+    assert not (tmp_path / "checkpoint").exists()
+
+
+def test_a_checkpoint_of_another_run_is_refused_and_kept(make_trainer, run, tmp_path):
+    with pytest.raises(Killed):
+        run(make_trainer(loss=dying_loss(2), checkpoint_seconds=0))
+    with pytest.raises(ModelError, match="other settings or data"):
+        run(make_trainer(learn_rate=0.1))
+    with pytest.raises(ModelError, match="other settings or data"):
+        run(make_trainer(), recipe="another loss")
+    checkpoint = tmp_path / "checkpoint"
+    checkpoint.write_bytes(checkpoint.read_bytes()[:-100])
+    with pytest.raises(ModelError, match=r"damaged.*--restart"):
+        run(make_trainer())
+
+
+@pytest.mark.parametrize("teacher", ["best", "last", "none"])
+def test_which_epoch_teaches(make_trainer, run, teacher):
+    taught, best = [], []
+
+    def loss(student, teacher_logits, labels):
+        taught.append(teacher_logits is not None)
+        return WeiDCLoss()(student, teacher_logits, labels)
+
+    trainer = make_trainer(loss=loss, teacher=teacher, dev_f=[0.5, 0.9, 0.6, 0.7])
+    run(trainer, lambda tagger: best.append(copy.deepcopy(tagger)))
+    assert (trainer.progress.best_epoch, len(best)) == (2, 2)
+    assert taught == [False] * 3 + [teacher != "none"] * 9
+    if teacher != "none":
+        expected = best[-1] if teacher == "best" else trainer.tagger
+        assert torch.equal(weights(trainer.teacher), weights(expected))
+        assert not trainer.teacher.training
+
+
+def test_it_stops_when_patience_runs_out(make_trainer, run):
+    trainer = make_trainer(max_epochs=9, patience=2, dev_f=[0.5, 0.4, 0.6, 0.6, 0.6, 0.9])
+    progress = run(trainer).progress
+    assert (len(progress.epochs), progress.best_epoch) == (5, 3)
+
+
+def test_max_steps_ends_with_an_evaluation(make_trainer, run):
+    assert [epoch["step"] for epoch in run(make_trainer(max_steps=4)).progress.epochs] == [3, 4]
+
+
+def test_model_labelled_text_is_learned(make_trainer, run):
+    without = run(make_trainer(max_epochs=8)).progress.best_f
+    with_labels = run(make_trainer(max_epochs=8, labelled=make_trainer.sentences[40:]))
+    assert with_labels.progress.best_f > 0.95 > without
+
+
+def test_mixed_precision_learns(make_trainer, run, monkeypatch):
+    monkeypatch.setattr("spacy_weidc.training.optimizer.has_fast_half", lambda device: True)
+    types = set()
+
+    def loss(student, *others):
+        types.add(student.dtype)
+        return WeiDCLoss()(student, *others)
+
+    epochs = run(make_trainer(loss=loss, mixed_precision=True, teacher="none")).progress.epochs
+    assert types == {torch.bfloat16}
+    assert epochs[-1]["loss"] < epochs[0]["loss"]
+
+
+def test_divergence_is_an_error(make_trainer, run):
+    with pytest.raises(ConfigError, match=r"lower training\.learn_rate"):
+        run(make_trainer(learn_rate=1e30))
