@@ -15,6 +15,10 @@ vars:
   raw: "assets/sample/raw.txt"
   label_chars: 20000000
   version: "1.0.0"
+  # For the paper's experiments: a folder of corpora, and which runs to train how often.
+  data: "assets"
+  seeds: 3
+  only: "*"
 
 # The Second International Chinese Word Segmentation Bakeoff, for non-commercial research.
 assets:
@@ -31,10 +35,29 @@ assets:
     url: "https://raw.githubusercontent.com/yuikns/icwb2-data/master/gold/msr_test_gold.utf8"
     checksum: "658ac25c84dbf39b7d70c88f04906ed5"
     description: "Test text, labelled by Microsoft Research"
+  - dest: "assets/as/train.txt"
+    url: "https://raw.githubusercontent.com/yuikns/icwb2-data/master/training/as_training.utf8"
+    description: "Training text, labelled by Academia Sinica"
+  - dest: "assets/as/test.txt"
+    url: "https://raw.githubusercontent.com/yuikns/icwb2-data/master/gold/as_testing_gold.utf8"
+    description: "Test text, labelled by Academia Sinica"
+  - dest: "assets/cityu/train.txt"
+    url: "https://raw.githubusercontent.com/yuikns/icwb2-data/master/training/cityu_training.utf8"
+    description: "Training text, labelled by City University of Hong Kong"
+  - dest: "assets/cityu/test.txt"
+    url: "https://raw.githubusercontent.com/yuikns/icwb2-data/master/gold/cityu_test_gold.utf8"
+    description: "Test text, labelled by City University of Hong Kong"
 
 workflows:
   train: [convert, train-tagger]
   all: [convert, train-tagger, label, distil, export, evaluate, package]
+  statistics: [table-2, table-7, table-12]
+  main-results: [table-3, table-5]
+  ablation: [table-10, table-11]
+  low-resource: [table-6]
+  cross-corpus: [table-7, table-8]
+  case-study: [table-9]
+  entities: [table-12, table-13]
 
 commands:
   - name: convert
@@ -83,8 +106,66 @@ commands:
   - name: package
     help: "Build an installable wheel of the exported pipeline"
     script:
-      - "python -m spacy package training/exported training --name weidc_${vars.standard} --version ${vars.version} --build none --force"
-      # spaCy's own build step would need a package index.
-      - "python -m build training/zh_weidc_${vars.standard}-${vars.version} --wheel --no-isolation --outdir packages"
+      - "python -m spacy_weidc package training/exported --output packages --version ${vars.version}"
     deps: [training/exported]
     outputs: ["packages/zh_weidc_${vars.standard}-${vars.version}-py3-none-any.whl"]
+
+  - name: package-tagger
+    help: "Build an installable wheel of the first tagger"
+    script:
+      - "python -m spacy_weidc package training/tagger/model-best --output packages --name weidc_${vars.standard}_${vars.config} --version ${vars.version}"
+    deps: [training/tagger/model-best]
+    outputs: ["packages/zh_weidc_${vars.standard}_${vars.config}-${vars.version}-py3-none-any.whl"]
+
+  # An experiment skips its finished runs by itself, so none lists deps or outputs.
+  - name: table-2
+    help: "Count the segmented corpora"
+    script: ["python -m spacy_weidc experiment table-2 --data ${vars.data} --output experiments --seeds ${vars.seeds} --only=${vars.only}"]
+
+  - name: table-3
+    help: "Main results"
+    script: ["python -m spacy_weidc experiment table-3 --data ${vars.data} --output experiments --seeds ${vars.seeds} --only=${vars.only}"]
+
+  - name: table-5
+    help: "Ablation"
+    script: ["python -m spacy_weidc experiment table-5 --data ${vars.data} --output experiments --seeds ${vars.seeds} --only=${vars.only}"]
+
+  - name: table-6
+    help: "Samples of PKU"
+    script: ["python -m spacy_weidc experiment table-6 --data ${vars.data} --output experiments --seeds ${vars.seeds} --only=${vars.only}"]
+
+  - name: table-7
+    help: "Count the test words that PKU's training set lacks"
+    script: ["python -m spacy_weidc experiment table-7 --data ${vars.data} --output experiments --seeds ${vars.seeds} --only=${vars.only}"]
+
+  - name: table-8
+    help: "Train on PKU and test on the others"
+    script: ["python -m spacy_weidc experiment table-8 --data ${vars.data} --output experiments --seeds ${vars.seeds} --only=${vars.only}"]
+
+  - name: table-9
+    help: "The case study"
+    script: ["python -m spacy_weidc experiment table-9 --data ${vars.data} --output experiments --seeds ${vars.seeds} --only=${vars.only}"]
+
+  - name: table-10
+    help: "All BERT results"
+    script: ["python -m spacy_weidc experiment table-10 --data ${vars.data} --output experiments --seeds ${vars.seeds} --only=${vars.only}"]
+
+  - name: table-11
+    help: "All RoBERTa results"
+    script: ["python -m spacy_weidc experiment table-11 --data ${vars.data} --output experiments --seeds ${vars.seeds} --only=${vars.only}"]
+
+  - name: table-12
+    help: "Count the entity corpora"
+    script: ["python -m spacy_weidc experiment table-12 --data ${vars.data} --output experiments --seeds ${vars.seeds} --only=${vars.only}"]
+
+  - name: table-13
+    help: "Named entities"
+    script: ["python -m spacy_weidc experiment table-13 --data ${vars.data} --output experiments --seeds ${vars.seeds} --only=${vars.only}"]
+
+  - name: crf
+    help: "Softmax against CRF"
+    script: ["python -m spacy_weidc experiment crf --data ${vars.data} --output experiments --seeds ${vars.seeds} --only=${vars.only}"]
+
+  - name: alpha
+    help: "The sweep over alpha"
+    script: ["python -m spacy_weidc experiment alpha --data ${vars.data} --output experiments --seeds ${vars.seeds} --only=${vars.only}"]

@@ -1,5 +1,6 @@
 import os
 import shutil
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -84,6 +85,32 @@ def bert_pipeline(tmp_path_factory, sample, tiny_bert):
         "training.max_epochs": 12,
     }
     train("bert", output, overrides=overrides)
+    return output / "model-best"
+
+
+@pytest.fixture(scope="session")
+def entity_corpus(tmp_path_factory):
+    """Made-up people who went to made-up places, a character and its BIO tag a line."""
+    folder = tmp_path_factory.mktemp("entities")
+    pairs = list(product(["王明", "李小华", "张文", "陈大山"], ["北京", "上海市", "南京", "天津"]))
+    for split, chosen in {"train": pairs * 3, "dev": pairs[::3], "test": pairs[1::3]}.items():
+        lines = []
+        for person, place in chosen:
+            for text, label in ((person, "PER"), ("去了", None), (place, "LOC"), ("。", None)):
+                tags = (
+                    [f"B-{label}", *[f"I-{label}"] * (len(text) - 1)] if label else "O" * len(text)
+                )
+                lines += map("{} {}".format, text, tags)
+            lines.append("")
+        (folder / f"{split}.txt").write_text("\n".join(lines), "utf-8")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def entity_pipeline(tmp_path_factory, entity_corpus):
+    output = tmp_path_factory.mktemp("trained-entities")
+    overrides = {"paths.train": str(entity_corpus / "train.txt"), "model.decoder": "crf"}
+    train("small", output, overrides=overrides | {"corpus.task": "entities"})
     return output / "model-best"
 
 

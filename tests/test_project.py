@@ -10,6 +10,8 @@ from importlib.metadata import distribution
 
 import pytest
 
+from spacy_weidc import Segmenter
+
 OFFLINE = {"PIP_NO_INDEX": "1", "HF_HUB_OFFLINE": "1", "PYTHONUTF8": "1"}
 
 
@@ -49,10 +51,25 @@ def test_the_project_goes_from_corpus_to_an_installed_package(clone, tmp_path):
     assert python("-c", program, cwd=tmp_path, PYTHONPATH="site") == "我们 去 学校\n"
 
 
+def test_an_experiment_is_one_command(clone, sample, tmp_path):
+    shutil.copytree(sample, clone / "assets" / "pku")
+    python("-m", "spacy", "project", "run", "table-2", cwd=clone)
+    assert "| pku | train |" in (clone / "experiments" / "table-2.md").read_text("utf-8")
+
+
+def test_a_bert_pipeline_installs_and_loads_offline(bert_pipeline, weidc, tmp_path):
+    weidc("package", bert_pipeline, "--output", tmp_path, "--name", "mine", "--version", "2.1")
+    (wheel,) = tmp_path.glob("zh_mine-2.1-*.whl")
+    python("-m", "pip", "install", "--no-deps", "--target", "site", wheel, cwd=tmp_path)
+    program = "import spacy; print(*spacy.load('zh_mine')('我们去学校'))"
+    expected = " ".join(Segmenter.load(bert_pipeline).cut("我们去学校"))
+    assert python("-c", program, cwd=tmp_path, PYTHONPATH="site") == expected + "\n"
+
+
 def test_one_variable_selects_another_corpus(clone, sample, tmp_path):
     (tmp_path / "mine").mkdir()
     shutil.copy(sample / "test.txt", tmp_path / "mine" / "train.txt")
-    python("-m", "spacy", "project", "run", "convert", "--vars.corpus", "../mine", cwd=clone)
+    python("-m", "spacy", "project", "run", "convert", ".", "--vars.corpus", "../mine", cwd=clone)
     assert len((clone / "corpus" / "train.txt").read_text("utf-8").splitlines()) == 10
 
 
@@ -72,4 +89,4 @@ def test_the_wheel_is_small_complete_and_needs_no_torch(clone, tmp_path):
         "print(*config.stock_configs(), *zh_weidc.load()('我喜欢大自然。'))"
     )
     output = python("-c", program, cwd=tmp_path, PYTHONPATH=str(tmp_path / "site"))
-    assert output == "bert distil small teacher 我 喜欢 大自然 。\n"
+    assert output == "bert distil entities roberta small teacher 我 喜欢 大自然 。\n"

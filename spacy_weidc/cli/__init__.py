@@ -2,7 +2,9 @@
 
 import typer
 
-from . import segmenting, training
+from . import segmenting, studying, training
+
+_WITH_OVERRIDES = {"allow_extra_args": True, "ignore_unknown_options": True}
 
 app = typer.Typer(
     name="weidc",
@@ -14,8 +16,10 @@ app = typer.Typer(
 app.command()(segmenting.cut)
 app.command()(segmenting.evaluate)
 app.command()(training.convert)
-app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(
-    training.train
-)
+app.command(context_settings=_WITH_OVERRIDES)(training.train)
 app.command()(training.label)
 app.command()(training.export)
+app.command()(training.package)
+app.command()(studying.explain)
+app.command()(studying.curves)
+app.command(context_settings=_WITH_OVERRIDES)(studying.experiment)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -13,6 +14,13 @@ Standard = Annotated[
     str | None, typer.Option(help="The segmentation standard. By default, the model's first.")
 ]
 Encoding = Annotated[str, typer.Option(help="The encoding of the input text.")]
+OpenCC = Annotated[
+    str | None, typer.Option("--opencc", help="Convert the text first: t2s gives Simplified.")
+]
+Device = Annotated[str, typer.Option(help="Where a BERT tagger runs: cpu, cuda, cuda:1 and so on.")]
+Code = Annotated[
+    Path | None, typer.Option("--code", "-c", help="A Python file that registers functions.")
+]
 
 
 @contextmanager

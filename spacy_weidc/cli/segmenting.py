@@ -11,12 +11,14 @@ import typer
 
 from ..errors import ConfigError
 from ..runtime import evaluation
+from ..runtime.entities import EntityFinder
 from ..runtime.pipelines import EMBEDDED
 from ..runtime.segmenter import BATCH_TEXTS, Segmenter
 from ..text.corpus import read_words
 from ..text.files import DEFAULT_ENCODING, decode_lines, read_lines
 from ..text.matching import match_forward
-from .common import Encoding, Model, Standard, one_line_errors
+from ..text.scores import Scores
+from .common import Device, Encoding, Model, OpenCC, Standard, one_line_errors
 
 _SCORE_NAMES = {
     "precision": "P",
@@ -36,9 +38,10 @@ def cut(
     model: Model = EMBEDDED,
     standard: Standard = None,
     encoding: Encoding = DEFAULT_ENCODING,
+    device: Device = "cpu",
 ) -> None:
     """Print each line's words with one space between them, as UTF-8."""
-    segmenter = Segmenter.load(model, standard=standard)
+    segmenter = Segmenter.load(model, standard=standard, device=device)
     for file in files or [Path("-")]:
         lines, typed = read_lines(file, encoding), False
         if str(file) == "-":
@@ -53,7 +56,7 @@ def cut(
 
 @one_line_errors()
 def evaluate(
-    gold: Annotated[Path, typer.Argument(help="Lines with white space between the words.")],
+    gold: Annotated[Path, typer.Argument(help="Segmented text, .conllu or .spacy.")],
     model: Model = EMBEDDED,
     standard: Standard = None,
     train_words: Annotated[
@@ -66,21 +69,39 @@ def evaluate(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     output: Annotated[Path | None, typer.Option(help="Also write the JSON to this file.")] = None,
     encoding: Encoding = DEFAULT_ENCODING,
+    opencc: OpenCC = None,
+    entities: Annotated[
+        bool, typer.Option("--entities", help="Score named entities, not words.")
+    ] = False,
+    device: Device = "cpu",
 ) -> None:
     """Print word precision, recall and F, as the SIGHAN Bakeoff defines them."""
     if sum([model != EMBEDDED or standard is not None, predicted is not None, max_match]) > 1:
         raise ConfigError("choose one of a model, --predicted and --max-match")
-    known_words = evaluation.read_word_list(train_words, encoding) if train_words else None
+    if entities:
+        if standard or train_words or predicted or max_match:
+            raise ConfigError("--entities takes only a model; the other choices are for words")
+        finder = EntityFinder.load(model, device=device)
+        scores = evaluation.evaluate_entities(gold, finder, encoding=encoding, opencc=opencc)
+        return _report(scores, as_json, output)
+    known_words = evaluation.read_word_list(train_words, encoding, opencc) if train_words else None
     cut_many: evaluation.CutMany
     if max_match:
         if known_words is None:
             raise ConfigError("--max-match needs --train-words")
         cut_many = partial(match_forward, words=known_words)
     elif predicted:
-        cut_many = lambda _: read_words(predicted, encoding)  # noqa: E731
+        cut_many = lambda _: read_words(predicted, encoding, opencc)  # noqa: E731
     else:
-        cut_many = Segmenter.load(model, standard=standard).cut_many
-    scores = asdict(evaluation.evaluate(gold, cut_many, known_words=known_words, encoding=encoding))
+        cut_many = Segmenter.load(model, standard=standard, device=device).cut_many
+    scores = evaluation.evaluate(
+        gold, cut_many, known_words=known_words, encoding=encoding, opencc=opencc
+    )
+    _report(scores, as_json, output)
+
+
+def _report(measured: Scores, as_json: bool, output: Path | None) -> None:
+    scores = asdict(measured)
     if as_json:
         print(json.dumps(scores))
     else:

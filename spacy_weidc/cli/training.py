@@ -1,5 +1,6 @@
 """The subcommands that make models. torch is imported only when one runs."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +10,7 @@ from ..errors import ConfigError, needing_train_extra
 from ..runtime.pipelines import load_model_files
 from ..text.convert import convert_corpus
 from ..text.files import DEFAULT_ENCODING
-from .common import Encoding, one_line_errors
+from .common import Code, Encoding, OpenCC, one_line_errors
 
 Pipeline = Annotated[str, typer.Argument(help="An installed pipeline, or a pipeline's folder.")]
 
@@ -24,11 +25,11 @@ def convert(
         float, typer.Option(help="The share of lines to hold out for a missing dev or test set.")
     ] = 0.1,
     encoding: Encoding = DEFAULT_ENCODING,
+    opencc: OpenCC = None,
 ) -> None:
     """Write a corpus as train.txt, dev.txt and test.txt in UTF-8."""
-    for name, count in convert_corpus(
-        source, output, dev_share=dev_share, encoding=encoding
-    ).items():
+    counts = convert_corpus(source, output, dev_share=dev_share, encoding=encoding, opencc=opencc)
+    for name, count in counts.items():
         print(f"{name}: {count} lines")
 
 
@@ -40,19 +41,21 @@ def train(
     restart: Annotated[
         bool, typer.Option("--restart", help="Discard an unfinished run in the folder.")
     ] = False,
+    code: Code = None,
 ) -> None:
     """Train a tagger, or resume. Override the config with --section.key VALUE."""
     with needing_train_extra("training"):
-        from ..pipeline.config import parse_overrides
+        from ..pipeline.config import import_code, parse_overrides
         from ..pipeline.train import train as train_pipeline
 
         if config.startswith("--"):
             raise ConfigError(f"name the config before {config}")
+        import_code(code)
         overrides = parse_overrides(context.args)
         progress = train_pipeline(config, output, overrides=overrides, restart=restart)
-    print(
-        f"Saved {output / 'model-best'}: epoch {progress.best_epoch}, dev F {progress.best_f:.4f}"
-    )
+    if os.environ.get("RANK", "0") == "0":  # Under torchrun, every process gets here.
+        best = f"epoch {progress.best_epoch}, dev F {progress.best_f:.4f}"
+        print(f"Saved {output / 'model-best'}: {best}")
 
 
 @one_line_errors()
@@ -96,3 +99,19 @@ def export(
 
         export_pipeline(model, output)
     print(f"Saved {output}")
+
+
+@one_line_errors()
+def package(
+    pipeline: Annotated[Path, typer.Argument(help="A pipeline's folder.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder for the wheel.")],
+    name: Annotated[
+        str | None, typer.Option(help="It loads as zh_NAME. By default, the name in meta.json.")
+    ] = None,
+    version: Annotated[str, typer.Option(help="The package's version.")] = "1.0.0",
+) -> None:
+    """Build an installable wheel of a pipeline, with no network."""
+    with needing_train_extra("packaging"):
+        from ..pipeline.packaging import package_pipeline
+
+    print(f"Saved {package_pipeline(pipeline, output, name=name, version=version)}")

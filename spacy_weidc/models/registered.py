@@ -1,12 +1,12 @@
 """What configs name. spaCy imports this module often, so torch is imported only on use."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..errors import needing_train_extra
 
 
-def build_weidc_loss_v1(alpha: float = 0.3, weighting: str = "w4") -> Any:
+def build_weidc_loss_v1(alpha: float = 0.3, weighting: str | Callable[..., Any] = "w4") -> Any:
     """`spacy-weidc.WeiDCLoss.v1`: see `training.loss.WeiDCLoss`."""
     with needing_train_extra("the WeiDC loss"):
         from ..training.loss import WeiDCLoss
@@ -14,12 +14,17 @@ def build_weidc_loss_v1(alpha: float = 0.3, weighting: str = "w4") -> Any:
     return WeiDCLoss(alpha, weighting)
 
 
-def build_tagger_v1(encoder: Any, standards: Sequence[str] = ("pku",)) -> Any:
+def build_tagger_v1(
+    encoder: Any,
+    standards: Sequence[str] = ("pku",),
+    decoder: str = "softmax",
+    labels: Sequence[str] = (),
+) -> Any:
     """`spacy-weidc.Tagger.v1`: see `models.tagger.wrap_tagger`."""
     with needing_train_extra("the tagger architecture"):
         from .tagger import wrap_tagger
 
-    return wrap_tagger(encoder, standards)
+    return wrap_tagger(encoder, standards, decoder=decoder, labels=labels)
 
 
 def build_bert_encoder_v1(
@@ -28,8 +33,11 @@ def build_bert_encoder_v1(
     """`spacy-weidc.BertEncoder.v1`: see `networks.bert.BertBuilder`."""
     with needing_train_extra("the BERT encoder"):
         from ..networks.bert import BertBuilder
+        from .pretrained import load_pretrained
 
-    return BertBuilder(name=name, layers=layers, window=window, dropout=dropout)
+    return BertBuilder(
+        name=name, layers=layers, window=window, dropout=dropout, load=load_pretrained
+    )
 
 
 def build_conv_encoder_v1(

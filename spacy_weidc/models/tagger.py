@@ -13,12 +13,19 @@ from ..errors import ModelError, require
 from ..networks.encoder import EncoderBuilder
 from ..networks.tagger import Tagger
 from ..runtime.model_files import ModelFiles
+from ..text.decoding import DECODERS
 from ..training.storage import load_tagger, store_tagger
 
 TaggerModel = Model[list[str], list[Floats3d]]
 
 
-def wrap_tagger(encoder: EncoderBuilder, standards: Sequence[str]) -> TaggerModel:
+def wrap_tagger(
+    encoder: EncoderBuilder,
+    standards: Sequence[str],
+    *,
+    decoder: str = "softmax",
+    labels: Sequence[str] = (),
+) -> TaggerModel:
     """Map texts without white space to logits, each `(length, standards, tags)`.
 
     `initialize(X=texts)` builds the tagger, because its tables depend on the training text.
@@ -26,13 +33,15 @@ def wrap_tagger(encoder: EncoderBuilder, standards: Sequence[str]) -> TaggerMode
     require(callable(encoder), "encoder", encoder, "a registered encoder")
     distinct = not isinstance(standards, str) and 0 < len(standards) == len(set(standards))
     require(distinct and all(standards), "standards", standards, "a list of distinct names")
+    require(decoder in DECODERS, "decoder", decoder, f"one of {', '.join(DECODERS)}")
 
     def initialize(model: TaggerModel, X: Sequence[str] | None = None, Y: object = None) -> None:
         slot = model.shims[0]._model
         if slot.tagger is None:
             if not X:
                 raise ModelError("the tagger needs its training texts: call initialize(X=texts)")
-            slot.tagger = Tagger(encoder(X), standards).to(get_torch_default_device())
+            tagger = Tagger(encoder(X), standards, decoder=decoder, labels=labels)
+            slot.tagger = tagger.to(get_torch_default_device())
 
     model = PyTorchWrapper_v3(
         _Slot(),
@@ -64,7 +73,8 @@ class _Slot(nn.Module):
         return self.tagger
 
     def forward(self, texts: Sequence[str]) -> list[Tensor]:
-        return self.filled().tag(texts)
+        tagger = self.filled()
+        return [logits.to(tagger.device) for logits in tagger.tag(texts)]
 
 
 def _convert_texts(

@@ -1,21 +1,28 @@
 """A BERT encoder with one position a character."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 from torch import Tensor, nn
-from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel
+from transformers import AutoConfig
 from transformers.utils import logging
 
 from ..errors import ConfigError, ModelError, require
 from ..text.alphabet import ID_LIMIT, PADDING, Alphabet
 from .encoder import Encoder
+from .pretrained import BareModel, Loader, Pretrained, load_without_spacy
 
 # bert-base-chinese lacks these, though they are among the commonest marks in Simplified text.
 _NEAR_FORMS = {"“": "「", "”": "」", "‘": "『", "’": "』", "—": "─", "…": "⋯", "–": "-"}
 _SPECIAL_TOKENS = 2
+# As BERT and DistilBERT name them.
+_DROPOUT_KEYS = (
+    *("hidden_dropout_prob", "attention_probs_dropout_prob"),
+    *("dropout", "attention_dropout"),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,34 +38,35 @@ class BertBuilder:
     layers: int | None = None
     window: int = 510
     dropout: float | None = None
+    load: Loader = load_without_spacy
 
     def __post_init__(self) -> None:
         require(self.window >= 8, "window", self.window, "at least 8")
         require(0 <= (self.dropout or 0) < 1, "dropout", self.dropout, "from 0 to below 1")
 
     def __call__(self, texts: Sequence[str]) -> "BertEncoder":
-        verbosity = logging.get_verbosity()
-        # Otherwise every weight left out on purpose (later layers, pre-training heads) is listed.
-        logging.set_verbosity_error()
         try:
-            tokenizer = AutoTokenizer.from_pretrained(self.name)
-            config = self._configure(AutoConfig.from_pretrained(self.name))
-            bert = AutoModel.from_pretrained(
-                self.name, config=config, dtype=torch.float32, use_safetensors=True
-            )
+            with _quiet_transformers():
+                changes = self._changes(AutoConfig.from_pretrained(self.name))
+                pretrained = self.load(self.name, changes)
         except (OSError, ValueError) as error:
             if isinstance(error, ConfigError):
                 raise
-            raise ModelError(f"can't load the pretrained model {self.name}: {error}") from error
-        finally:
-            logging.set_verbosity(verbosity)
+            cause = str(error)
+            if "safetensors" in cause:
+                cause += " Pickled weights are not loaded; convert them with save_pretrained."
+            raise ModelError(f"can't load the pretrained model {self.name}: {cause}") from error
+        self._check_family(pretrained)
+        tokenizer = pretrained.tokenizer
         pieces = tokenizer.get_vocab()
         near = {char: pieces[form] for char, form in _NEAR_FORMS.items() if form in pieces}
         singles = near | {piece: id_ for piece, id_ in pieces.items() if len(piece) == 1}
         characters = sorted(singles, key=lambda char: (singles[char], char))[: ID_LIMIT - 2]
+        if not any("一" <= char <= "鿿" for char in characters):
+            raise ModelError(f"{self.name} has no Chinese characters in its vocabulary")
         encoder = BertEncoder(
             Alphabet.from_characters(characters),
-            bert=bert,
+            bert=pretrained,
             characters=len(characters),
             window=self.window,
             start_id=tokenizer.cls_token_id,
@@ -68,16 +76,40 @@ class BertBuilder:
         encoder.piece_ids.copy_(torch.tensor(specials + [singles[char] for char in characters]))
         return encoder
 
-    def _configure(self, config: Any) -> Any:
-        longest = config.max_position_embeddings - _SPECIAL_TOKENS
-        require(self.window <= longest, "window", self.window, f"at most {longest}")
+    def _changes(self, config: Any) -> dict[str, Any]:
+        changes: dict[str, Any] = {}
         if self.layers is not None:
             depth = config.num_hidden_layers
             require(1 <= self.layers <= depth, "layers", self.layers, f"from 1 to {depth}")
-            config.num_hidden_layers = self.layers
+            changes["num_hidden_layers"] = self.layers
         if self.dropout is not None:
-            config.hidden_dropout_prob = config.attention_probs_dropout_prob = self.dropout
-        return config
+            changes |= {key: self.dropout for key in _DROPOUT_KEYS if hasattr(config, key)}
+        return changes
+
+    def _check_family(self, pretrained: Pretrained) -> None:
+        tokenizer, model = pretrained.tokenizer, pretrained.model
+        specials = [getattr(tokenizer, f"{kind}_token_id") for kind in ("cls", "sep", "pad", "unk")]
+        if None in specials or model.config.is_encoder_decoder or not hasattr(model, "embeddings"):
+            kind = model.config.model_type
+            raise ModelError(f"{self.name} is a {kind} model, not an encoder of BERT's family")
+        # RoBERTa counts positions from just after its padding id.
+        padding = getattr(
+            getattr(model.embeddings, "position_embeddings", None), "padding_idx", None
+        )
+        longest = model.config.max_position_embeddings - _SPECIAL_TOKENS
+        longest -= 0 if padding is None else padding + 1
+        require(self.window <= longest, "window", self.window, f"at most {longest}")
+
+
+@contextmanager
+def _quiet_transformers() -> Iterator[None]:
+    """Otherwise every weight left out on purpose (later layers, pre-training heads) is listed."""
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity_error()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
 
 
 class BertEncoder(Encoder):
@@ -89,17 +121,16 @@ class BertEncoder(Encoder):
         self,
         alphabet: Alphabet,
         *,
-        bert: PreTrainedModel | dict[str, Any],
+        bert: Pretrained | dict[str, Any],
         characters: int,
         window: int,
         start_id: int,
         stop_id: int,
     ) -> None:
         super().__init__()
-        self.bert: Any = (
-            AutoModel.from_config(AutoConfig.for_model(**bert)) if isinstance(bert, dict) else bert
-        )
-        self.bert.pooler = None
+        if isinstance(bert, dict):
+            bert = Pretrained(None, BareModel.from_config(AutoConfig.for_model(**bert)))
+        self.pretrained, self.bert = bert, bert.model
         self.alphabet = alphabet
         self.width = self.bert.config.hidden_size
         self.window, self.margin = window, window // 8

@@ -4,7 +4,6 @@ import configparser
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar, get_type_hints
@@ -13,36 +12,16 @@ from catalogue import RegistryError
 from confection import Config, ConfigValidationError
 from pydantic import TypeAdapter, ValidationError
 from spacy.cli._util import parse_config_overrides
-from spacy.util import registry
+from spacy.util import import_file, registry
 
-from ..errors import ConfigError, require
-from ..text.files import DEFAULT_ENCODING, read_lines
+from ..errors import ConfigError
+from ..text.files import read_lines
 
 Section = TypeVar("Section")
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel has the stock configs inside the package, and a clone has them beside it.
 _STOCK_FOLDERS = (_PACKAGE / "configs", _PACKAGE.parent / "configs")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Paths:
-    train: str | None = None
-    dev: str | None = None
-    labelled: str | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class CorpusSettings:
-    standard: str = "pku"
-    encoding: str = DEFAULT_ENCODING
-    dev_share: float = 0.1
-
-    def __post_init__(self) -> None:
-        # The standard becomes part of the pipeline's package name.
-        is_name = bool(re.fullmatch("[a-z][a-z0-9_]*", self.standard))
-        require(is_name, "standard", self.standard, "a name of a-z, 0-9 and _")
-        require(0 < self.dev_share < 1, "dev_share", self.dev_share, "between 0 and 1")
 
 
 def stock_configs() -> dict[str, Path]:
@@ -65,11 +44,21 @@ def load_config(source: str | Path, overrides: Mapping[str, Any]) -> Config:
 def parse_overrides(arguments: Sequence[str]) -> dict[str, Any]:
     """Read `--section.key VALUE` pairs as `spacy train` does."""
     for previous, argument in pairwise(["", *arguments]):
+        if argument.startswith("--") and "." not in (option := argument.split("=")[0]):
+            raise ConfigError(f"there is no option {option}; overrides read --section.key VALUE")
         is_value = previous.startswith("--") and "=" not in previous
         if not argument.startswith("--") and not is_value:
             raise ConfigError(f"{argument!r} follows no option; overrides read --section.key VALUE")
     # Not from the environment: SPACY_CONFIG_OVERRIDES is meant for spaCy's own configs.
     return parse_config_overrides(list(arguments), env_var=None)
+
+
+def import_code(path: Path | None) -> None:
+    """Run a user's file, so that the functions it registers can be named in a config."""
+    if path is not None:
+        if path.suffix != ".py" or not path.is_file():
+            raise ConfigError(f"{path} is not a Python file")
+        import_file("weidc_user_code", path)
 
 
 def read_section(kind: type[Section], name: str, values: Mapping[str, Any]) -> Section:

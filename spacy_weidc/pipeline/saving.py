@@ -1,34 +1,54 @@
 """Writing trained taggers as spaCy pipelines."""
 
+import configparser
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 
 import spacy
 from spacy.language import Language
 
+from ..errors import ModelError
 from ..runtime.model_files import ONNX_NETWORK, ModelFiles
-from ..runtime.pipelines import load_model_files
+from ..runtime.pipelines import ENTITY_COMPONENT, TOKENIZER, load_model_files
 from ..training.storage import load_tagger, store_tagger
-from .tokenizer import WeidcTokenizer
 
 
 def save_pipeline(model: ModelFiles, standard: str, folder: Path) -> None:
-    """Save a pipeline of only the tokenizer, in place of any at `folder`."""
-    tokenizer = {"@tokenizers": "spacy-weidc.Tokenizer.v1", "standard": standard}
+    """Save a pipeline in place of any at `folder`. Entities follow the embedded tokenizer."""
+    tokenizer = {"@tokenizers": "spacy-weidc.Tokenizer.v1"}
+    if not model.labels:
+        tokenizer["standard"] = standard
     nlp = spacy.blank("zh", config={"nlp": {"tokenizer": tokenizer}})
+    if model.labels:
+        nlp.add_pipe(ENTITY_COMPONENT).labels = tuple(model.labels)  # type: ignore[attr-defined]
     # Left to itself, `spacy package` would pin this minor version, though later ones work.
     extra = "" if ONNX_NETWORK in model.files else "[train]"
     nlp.meta["requirements"] = [f"zh-weidc{extra}>={version('zh-weidc')}"]
     # Not plain "weidc": a package of that name would overwrite the embedded pipeline.
-    nlp.meta["name"] = f"weidc_{standard}"
+    nlp.meta["name"] = f"weidc_{standard}" + ("_entities" if model.labels else "")
     _save(nlp, model, folder)
 
 
 def export_pipeline(source: str, folder: Path) -> None:
     """Copy a pipeline with its small tagger's tables rounded to 8 bits."""
-    model = store_tagger(load_tagger(load_model_files(source)), eight_bit=True)
-    _save(spacy.load(source), model, folder)
+    tokenizer = load_model_files(source)
+    with reading_pipeline(source):
+        nlp = spacy.load(source)
+    has_entities = ENTITY_COMPONENT in nlp.component_names
+    model = load_model_files(source, ENTITY_COMPONENT) if has_entities else tokenizer
+    _save(nlp, store_tagger(load_tagger(model), eight_bit=True), folder)
+
+
+@contextmanager
+def reading_pipeline(source: str | Path) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, configparser.Error) as error:
+        cause = " ".join(str(error).split())
+        raise ModelError(f"spaCy can't read the pipeline {source}: {cause}") from error
 
 
 def check_replaceable(folder: Path) -> None:
@@ -37,15 +57,17 @@ def check_replaceable(folder: Path) -> None:
 
 
 def _save(nlp: Language, model: ModelFiles, folder: Path) -> None:
-    assert isinstance(nlp.tokenizer, WeidcTokenizer)
-    nlp.tokenizer.use_model(model)
     check_replaceable(folder)
     folder = folder.resolve()
     scratch = folder.with_name(folder.name + ".partial")
     shutil.rmtree(scratch, ignore_errors=True)
     scratch.mkdir(parents=True)
-    nlp.to_disk(scratch)
+    part_name = ENTITY_COMPONENT if model.labels else TOKENIZER
+    # Written directly, since loading the tagger into `nlp` would build BERT a second time.
+    nlp.to_disk(scratch, exclude=[part_name])
+    model.to_disk(scratch / part_name)
     folder.mkdir(exist_ok=True)
+    shutil.rmtree(folder / ENTITY_COMPONENT, ignore_errors=True)
     # Only what a pipeline writes is replaced, so a model card kept beside it stays.
     for part in scratch.iterdir():
         if part.is_dir():

@@ -14,6 +14,7 @@ from spacy.vocab import Vocab
 
 from ..runtime.model_files import ModelFiles
 from ..runtime.segmenter import BATCH_TEXTS, Segmenter
+from .devices import spacy_device
 from .docs import make_doc
 from .language import enable_batching
 
@@ -50,7 +51,7 @@ class WeidcTokenizer:
         return self._segmenter
 
     def use_model(self, model: ModelFiles) -> Self:
-        self._segmenter = Segmenter(model, self._standard)
+        self._segmenter = Segmenter(model, self._standard, spacy_device())
         return self
 
     def __call__(self, text: str) -> Doc:

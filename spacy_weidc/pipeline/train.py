@@ -8,17 +8,17 @@ from typing import Any
 
 import torch
 
-from ..errors import ConfigError, CorpusError, require
+from ..errors import ConfigError, require
 from ..models.tagger import torch_tagger
-from ..text.corpus import Sentence, hold_out, read_words
-from ..text.files import files_in
-from ..text.labels import read_labels
+from ..runtime.pipelines import ENTITY_COMPONENT, TOKENIZER, load_model_files
 from ..training.checkpoint import Progress
 from ..training.devices import choose_device
-from ..training.loop import Trainer, TrainingData
+from ..training.loop import Trainer
+from ..training.processes import join_processes
 from ..training.settings import TrainingSettings
-from ..training.storage import store_tagger
-from .config import CorpusSettings, Paths, load_config, read_section, resolve_section
+from ..training.storage import load_tagger, store_tagger
+from .config import load_config, read_section, resolve_section
+from .corpora import CorpusSettings, Paths, read_data, standards_of
 from .saving import check_replaceable, save_pipeline
 
 _SECTIONS = ("paths", "corpus", "model", "training", "vars")
@@ -45,51 +45,40 @@ def train(
     settings = read_section(TrainingSettings, "training", training)
     choose_device(settings.device)
     loss = resolve_section("training.loss", loss_section)
-    if "standards" in sections.get("model", {}):
-        raise ConfigError("model.standards follows from the corpus; set corpus.standard")
-    model = resolve_section("model", {**sections.get("model", {}), "standards": [corpus.standard]})
-    best, checkpoint = output / "model-best", output / "checkpoint.safetensors"
+    best = output / "model-best"
     check_replaceable(best)
 
-    data = _read_data(paths, corpus)
+    data = read_data(paths, corpus)
+    from_corpus = {"standards": standards_of(paths, corpus)}
+    if corpus.task == "entities":
+        from_corpus["labels"] = data.entity_labels()
+    for key in ("standards", "labels"):
+        if key in sections.get("model", {}):
+            raise ConfigError(f"model.{key} follows from the corpus; leave it out")
+    model = resolve_section("model", {**sections.get("model", {}), **from_corpus})
+    recipe, teacher = [sections["model"], loss_section], None
+    if paths.teacher:
+        part = ENTITY_COMPONENT if corpus.task == "entities" else TOKENIZER
+        teacher_files = load_model_files(paths.teacher, part)
+        recipe.append(teacher_files.manifest()["checksum"])
+        teacher = load_tagger(teacher_files)
     torch.manual_seed(settings.seed)
     tagger = torch_tagger(model.initialize(X=data.texts()))
-
-    output.mkdir(parents=True, exist_ok=True)
-    if restart:
-        checkpoint.unlink(missing_ok=True)
 
     def save_best(_: object) -> None:
         save_pipeline(store_tagger(tagger), corpus.standard, best)
         sections.to_disk(best / "training.cfg")
 
-    progress = Trainer(tagger, data, loss, settings).run(
-        checkpoint=checkpoint,
-        on_best=save_best,
-        recipe=json.dumps([sections["model"], loss_section], sort_keys=True),
-    )
-    history = {key: asdict(progress)[key] for key in ("best_epoch", "epochs")}
-    (output / "history.json").write_text(json.dumps(history, indent=2) + "\n", encoding="utf-8")
+    with join_processes(settings.device) as processes:
+        trainer = Trainer(tagger, data, loss, settings, fixed_teacher=teacher, processes=processes)
+        output.mkdir(parents=True, exist_ok=True)
+        progress = trainer.run(
+            checkpoint=output / "checkpoint.safetensors",
+            on_best=save_best,
+            recipe=json.dumps(recipe, sort_keys=True),
+            restart=restart,
+        )
+        if processes.is_first:
+            history = {key: asdict(progress)[key] for key in ("best_epoch", "epochs")}
+            (output / "history.json").write_text(json.dumps(history, indent=2) + "\n", "utf-8")
     return progress
-
-
-def _read_data(paths: Paths, corpus: CorpusSettings) -> TrainingData:
-    if not paths.train:
-        raise ConfigError("paths.train is not set; pass --paths.train FILE")
-    gold = read_words(Path(paths.train), corpus.encoding)
-    if paths.dev:
-        dev = read_words(Path(paths.dev), corpus.encoding)
-    else:
-        gold, dev = hold_out(gold, corpus.dev_share)
-    labelled = []
-    if paths.labelled:
-        files = files_in([Path(paths.labelled)], ["*.jsonl", "*.jsonl.xz"])
-        labelled = [sentence for file in files for sentence in read_labels(file, corpus.standard)]
-        if not labelled:
-            raise CorpusError(f"{paths.labelled} holds no labelled text")
-    return TrainingData(
-        standard=corpus.standard,
-        gold=[Sentence.from_words(words) for words in gold],
-        dev=[Sentence.from_words(words) for words in dev],
-        labelled=labelled,
-    )

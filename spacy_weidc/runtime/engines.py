@@ -1,14 +1,15 @@
 """Running a stored tagger: the small one on ONNX Runtime, BERT on torch."""
 
 import os
-from collections.abc import Sequence
-from typing import Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import needing_train_extra
 from ..text.alphabet import PADDING, Alphabet
+from ..text.decoding import Floats
 from ..text.tags import end_log_odds
 from .model_files import ALPHABET, ONNX_NETWORK, ModelFiles
 
@@ -16,20 +17,35 @@ from .model_files import ALPHABET, ONNX_NETWORK, ModelFiles
 _CHUNK = 1024
 
 
-class Engine(Protocol):
+class Engine(ABC):
     #: How much white space must lie between the runs of a stream.
-    gap: int
+    gap = 1
 
-    def score_ends(self, stream: str, standard: str) -> NDArray[np.float32]:
-        """For each character, the log-odds that a word ends there; -inf for white space."""
-
-
-def open_engine(model: ModelFiles) -> Engine:
-    return OnnxEngine(model) if ONNX_NETWORK in model.files else TorchEngine(model)
-
-
-class OnnxEngine:
     def __init__(self, model: ModelFiles) -> None:
+        self._model = model
+        self._alphabet = Alphabet.from_bytes(model.files[ALPHABET])
+
+    @abstractmethod
+    def logits(self, runs: Sequence[str], head: int) -> list[Floats]:
+        """`(length, tags)` for each of `runs`, which are not empty and hold no white space."""
+
+    def score_ends(self, stream: str, standard: str) -> Floats:
+        """For each character, the log-odds that a word ends there; -inf for white space."""
+        head = self._model.standards.index(standard)
+        scores = np.full(len(stream), -np.inf, dtype=np.float32)
+        if runs := stream.split():
+            ends = self._model.decoder(head).end_scores(self.logits(runs, head))
+            scores[self._alphabet.encode(stream) != PADDING] = np.concatenate(ends)
+        return scores
+
+
+def open_engine(model: ModelFiles, device: str = "cpu") -> Engine:
+    return OnnxEngine(model) if ONNX_NETWORK in model.files else TorchEngine(model, device)
+
+
+class OnnxEngine(Engine):
+    def __init__(self, model: ModelFiles) -> None:
+        super().__init__(model)
         # Unless told before it starts, ONNX Runtime sends usage reports over the network.
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
@@ -41,44 +57,56 @@ class OnnxEngine:
         self._session = onnxruntime.InferenceSession(
             model.files[ONNX_NETWORK], options, providers=["CPUExecutionProvider"]
         )
-        self._alphabet = Alphabet.from_bytes(model.files[ALPHABET])
-        self._standards: Sequence[str] = model.standards
         self._margin: int = model.encoder["margin"]
-        self.gap: int = model.encoder["gap"]
+        self.gap = model.encoder["gap"]
 
-    def score_ends(self, stream: str, standard: str) -> NDArray[np.float32]:
-        head, margin = self._standards.index(standard), self._margin
-        ids = self._alphabet.encode(" " * margin + stream + " " * (margin + 1))
+    def logits(self, runs: Sequence[str], head: int) -> list[Floats]:
+        if not runs:
+            return []
+        ids = self._padded_ids((" " * self.gap).join(runs))
+        joined = np.concatenate([chunk[:-1] for chunk in self._chunk_logits(ids, head)])
+        parts = np.split(joined, np.cumsum([len(run) + self.gap for run in runs[:-1]], dtype=int))
+        return [part[: len(run)] for part, run in zip(parts, runs, strict=True)]
+
+    def score_ends(self, stream: str, standard: str) -> Floats:
+        if self._model.transitions is not None:
+            return super().score_ends(stream, standard)
+        # Without a CRF a boundary depends only on its neighbours, so the stream needn't be split.
+        ids = self._padded_ids(stream)
         scores = np.empty(len(stream), dtype=np.float32)
-        for start in range(0, len(stream), _CHUNK):
-            # One character more: the boundary after a chunk's last depends on the next one's tag.
-            chunk = ids[start : start + _CHUNK + 1 + 2 * margin]
-            (logits,) = self._session.run(None, {"ids": chunk})
-            scores[start : start + _CHUNK] = end_log_odds(logits[:, head])[:-1]
-        is_space = ids[margin:-margin] == PADDING
+        chunks = self._chunk_logits(ids, self._model.standards.index(standard))
+        for number, logits in enumerate(chunks):
+            scores[number * _CHUNK : (number + 1) * _CHUNK] = end_log_odds(logits)[:-1]
+        is_space = ids[self._margin : -self._margin] == PADDING
         scores[is_space[1:]] = np.inf
         scores[is_space[:-1]] = -np.inf
         return scores
 
+    def _padded_ids(self, stream: str) -> NDArray[np.int64]:
+        return self._alphabet.encode(" " * self._margin + stream + " " * (self._margin + 1))
 
-class TorchEngine:
-    gap = 1
+    def _chunk_logits(self, ids: NDArray[np.int64], head: int) -> Iterator[Floats]:
+        """Each chunk has one row more: the boundary after its last depends on the next tag."""
+        extra = 1 + 2 * self._margin
+        for start in range(0, len(ids) - extra, _CHUNK):
+            (logits,) = self._session.run(None, {"ids": ids[start : start + _CHUNK + extra]})
+            yield logits[:, head]
 
-    def __init__(self, model: ModelFiles) -> None:
+
+class TorchEngine(Engine):
+    def __init__(self, model: ModelFiles, device: str) -> None:
+        super().__init__(model)
         with needing_train_extra("a BERT pipeline"):
+            from ..training.devices import usable_device
             from ..training.storage import load_tagger
 
-            self._tagger = load_tagger(model)
+            self.tagger = load_tagger(model).to(usable_device(device))
         self._process = os.getpid()
 
-    def score_ends(self, stream: str, standard: str) -> NDArray[np.float32]:
+    def logits(self, runs: Sequence[str], head: int) -> list[Floats]:
         import torch
 
         if os.getpid() != self._process:
             # A forked child would wait for ever on its parent's thread pool.
             torch.set_num_threads(1)
-        scores = np.full(len(stream), -np.inf, dtype=np.float32)
-        if runs := stream.split():
-            is_real = self._tagger.encoder.alphabet.encode(stream) != PADDING
-            scores[is_real] = np.concatenate(self._tagger.score_ends(runs)[standard])
-        return scores
+        return [rows[:, head] for rows in self.tagger.predict(runs)]

@@ -9,14 +9,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from ..errors import ModelError
-from ..text.files import replacing
+import numpy as np
 
-FORMAT = 1
+from ..errors import ModelError
+from ..text.decoding import Decoder
+from ..text.files import replacing
+from ..text.tags import TagSet
+
+FORMAT = 2
 MANIFEST = "manifest.json"
 ALPHABET = "alphabet.npy"
 ONNX_NETWORK = "network.onnx"
 TORCH_WEIGHTS = "weights.safetensors"
+TRANSFORMER = "transformer.msgpack"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,12 +29,26 @@ class ModelFiles:
     standards: list[str]
     #: The encoder's `kind` and `settings`; for ONNX, also its `margin` and `gap`.
     encoder: dict[str, Any]
-    #: `ALPHABET`, and either `ONNX_NETWORK` or `TORCH_WEIGHTS`.
+    #: `ALPHABET`, and either `ONNX_NETWORK` or `TORCH_WEIGHTS`, perhaps with `TRANSFORMER`.
     files: Mapping[str, bytes] = field(repr=False)
+    #: The kinds of entity. A tagger of words has none.
+    labels: list[str] = field(default_factory=list)
+    #: A CRF's matrix for each standard.
+    transitions: list[list[list[float]]] | None = field(default=None, repr=False)
+
+    def decoder(self, head: int) -> Decoder:
+        tags = TagSet(tuple(self.labels))
+        if self.transitions is None:
+            return Decoder(tags)
+        return Decoder(tags, np.array(self.transitions[head], dtype=np.float32))
 
     def manifest(self) -> dict[str, Any]:
+        optional = {"labels": self.labels, "transitions": self.transitions}
+        optional = {name: value for name, value in optional.items() if value}
         described = {
-            "format": FORMAT,
+            # The lowest format that holds it, so that as many releases as possible open it.
+            "format": 2 if optional or TRANSFORMER in self.files else 1,
+            **optional,
             "standards": self.standards,
             "encoder": self.encoder,
             "files": {name: _digest(data) for name, data in self.files.items()},
@@ -91,12 +110,18 @@ class ModelFiles:
             )
         if checksum != _digest_of_fields(manifest):
             raise damaged(f"{MANIFEST} doesn't match its checksum")
-        known = (ALPHABET, ONNX_NETWORK, TORCH_WEIGHTS)
+        known = (ALPHABET, ONNX_NETWORK, TORCH_WEIGHTS, TRANSFORMER)
         files = {name: read_part(name) for name in known if name in manifest["files"]}
         for name, data in files.items():
             if _digest(data) != manifest["files"][name]:
                 raise damaged(f"{name} doesn't match its checksum")
-        return cls(standards=manifest["standards"], encoder=manifest["encoder"], files=files)
+        return cls(
+            standards=manifest["standards"],
+            encoder=manifest["encoder"],
+            files=files,
+            labels=manifest.get("labels", []),
+            transitions=manifest.get("transitions"),
+        )
 
 
 def _digest(data: bytes) -> str:

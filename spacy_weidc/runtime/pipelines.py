@@ -8,17 +8,19 @@ from ..errors import ModelError
 from .model_files import ModelFiles
 
 EMBEDDED = "zh_weidc"
-_TOKENIZER = "tokenizer"
+TOKENIZER = "tokenizer"
+ENTITY_COMPONENT = "weidc_ner"
 
 
-def load_model_files(model: str | PathLike[str] = EMBEDDED) -> ModelFiles:
-    """Read the tagger of an installed pipeline package or a pipeline folder, in that order."""
+def load_model_files(model: str | PathLike[str] = EMBEDDED, part: str = TOKENIZER) -> ModelFiles:
+    """Read a tagger of an installed pipeline package or a pipeline folder, in that order."""
     folders = [*_package_folders(model), Path(model)]
     for folder in folders:
-        if (folder / _TOKENIZER).is_dir():
-            return ModelFiles.from_disk(folder / _TOKENIZER)
+        if (folder / part).is_dir():
+            return ModelFiles.from_disk(folder / part)
     if any(folder.exists() for folder in folders):
-        raise ModelError(f"{model} is not a WeiDC pipeline: it has no {_TOKENIZER} folder")
+        kind = "pipeline" if part == TOKENIZER else "pipeline for entities"
+        raise ModelError(f"{model} is not a WeiDC {kind}: it has no {part} folder")
     raise ModelError(f"{model} is neither a folder nor an installed pipeline")
 
 

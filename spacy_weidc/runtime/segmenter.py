@@ -7,9 +7,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import require
+from ..errors import ModelError, require
 from ..text.batching import stream_batches
+from ..text.decoding import Floats
 from ..text.folding import code_points
+from ..text.tags import TAGS
 from .engines import open_engine
 from .model_files import ModelFiles
 from .pipelines import EMBEDDED, load_model_files
@@ -25,15 +27,26 @@ class Segmenter:
     ['我', '喜欢', '大自然', '。']
     """
 
-    def __init__(self, model: ModelFiles, standard: str | None = None) -> None:
-        self.model = model
+    def __init__(self, model: ModelFiles, standard: str | None = None, device: str = "cpu") -> None:
+        if model.labels:
+            raise ModelError("this tagger finds entities; it was not trained to cut words")
+        self.model, self._device = model, device
         self.standard = model.standards[0] if standard is None else standard
-        self._engine = open_engine(model)
+        self._engine = open_engine(model, device)
 
     @classmethod
-    def load(cls, model: str | PathLike[str] = EMBEDDED, *, standard: str | None = None) -> Self:
-        """Load a pipeline's tagger by package name or folder. `standard` defaults to its first."""
-        return cls(load_model_files(model), standard)
+    def load(
+        cls,
+        model: str | PathLike[str] = EMBEDDED,
+        *,
+        standard: str | None = None,
+        device: str = "cpu",
+    ) -> Self:
+        """Load a pipeline's tagger by package name or folder. `standard` defaults to its first.
+
+        A BERT tagger runs on the torch `device`; the small one always runs on the CPU.
+        """
+        return cls(load_model_files(model), standard, device)
 
     @property
     def standards(self) -> tuple[str, ...]:
@@ -63,10 +76,15 @@ class Segmenter:
         self, texts: Iterable[str], *, batch_size: int = BATCH_TEXTS
     ) -> Iterator[list[str]]:
         """A lazy `cut_many`, which reads at most `batch_size` texts ahead."""
-        if isinstance(texts, str):
-            raise TypeError("expected an iterable of texts, not one str; use cut for one text")
-        batches = stream_batches(texts, _length, max_chars=BATCH_CHARS, max_items=batch_size)
+        batches = text_batches(texts, batch_size)
         return (words for batch in batches for words in self._cut_batch(batch))
+
+    def tag_probabilities(self, text: str) -> Floats:
+        """P(B), P(I), P(E) and P(S) for each character of `text` that isn't white space."""
+        _length(text)
+        head = self.standards.index(self.standard)
+        rows = self.model.decoder(head).probabilities(self._engine.logits(text.split(), head))
+        return np.concatenate([np.empty((0, len(TAGS)), dtype=np.float32), *rows])
 
     def _cut_batch(self, texts: list[str]) -> list[list[str]]:
         # One stream, with line feeds between the texts and spaces between a text's runs.
@@ -77,7 +95,13 @@ class Segmenter:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # An engine can't be pickled; it is opened again from the model's files.
-        return type(self), (self.model, self.standard)
+        return type(self), (self.model, self.standard, self._device)
+
+
+def text_batches(texts: Iterable[str], batch_size: int) -> Iterator[list[str]]:
+    if isinstance(texts, str):
+        raise TypeError("expected an iterable of texts, not one str")
+    return stream_batches(texts, _length, max_chars=BATCH_CHARS, max_items=batch_size)
 
 
 def _length(text: str) -> int:

@@ -61,8 +61,8 @@ def length_batches(
 
 
 def pad_rows(flat: NDArray[Any], lengths: Sequence[int]) -> NDArray[Any]:
-    """Lay out the joined rows `flat` as `(batch, length)`, with zeros after each row."""
+    """Lay out the joined rows `flat` as `(batch, length, ...)`, with zeros after each row."""
     real = np.arange(max(*lengths, 1)) < np.asarray(lengths)[:, None]
-    padded = np.zeros(real.shape, dtype=flat.dtype)
+    padded = np.zeros(real.shape + flat.shape[1:], dtype=flat.dtype)
     padded[real] = flat
     return padded

@@ -3,14 +3,20 @@
 from pathlib import Path
 
 from ..errors import CorpusError
-from .corpus import hold_out, read_words
+from .corpus import read_words
 from .files import DEFAULT_ENCODING, replacing
+from .sentences import hold_out
 
 SPLITS = ("train", "dev", "test")
 
 
 def convert_corpus(
-    source: Path, output: Path, *, dev_share: float = 0.1, encoding: str = DEFAULT_ENCODING
+    source: Path,
+    output: Path,
+    *,
+    dev_share: float = 0.1,
+    encoding: str = DEFAULT_ENCODING,
+    opencc: str | None = None,
 ) -> dict[str, int]:
     """Write `train.txt`, `dev.txt` and `test.txt` as UTF-8. Returns their counts of lines.
 
@@ -24,7 +30,7 @@ def convert_corpus(
     if {path.resolve() for path in files.values()} & {path.resolve() for path in targets.values()}:
         raise CorpusError(f"writing to {output} would overwrite the corpus; choose another folder")
     splits = {
-        name: read_words(path, encoding)
+        name: read_words(path, encoding, opencc)
         for name, path in files.items()
         if name == "train" or path.exists()
     }

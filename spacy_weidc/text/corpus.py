@@ -1,83 +1,92 @@
-"""Segmented text: reading it, splitting it and cutting it to length."""
+"""Reading segmented corpora: plain text, CoNLL-U and spaCy's `.spacy`."""
 
-import random
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
+from functools import cache
+from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import NamedTuple, Self, TypeVar
+from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from ..errors import CorpusError, require
+from ..errors import CorpusError, needing_train_extra, require
 from .files import DEFAULT_ENCODING, read_lines
 
-Line = TypeVar("Line")
+OPENCC_CONVERSIONS = ("t2s", "tw2s", "hk2s", "s2t", "s2tw", "s2hk")
 
-# Where to cut a long line, best first: after the last full stop, then after the last pause.
-_CUT_POINTS = (
-    re.compile(r".*[。！？!?][。！？!?”’」』）)]*", re.DOTALL),
-    re.compile(r".*[，；、]", re.DOTALL),
-)
+_CONLLU_COLUMNS = 10
+# A range is a token of several words, and a decimal is a word left unsaid.
+_CONLLU_OTHER_ID = re.compile(r"\d+[-.]\d+")
 
 
-class Sentence(NamedTuple):
-    """Text without white space, and P(a word ends here) for each of its characters."""
+def read_words(
+    path: Path, encoding: str = DEFAULT_ENCODING, opencc: str | None = None
+) -> list[list[str]]:
+    """Read each sentence's words, converted between scripts if `opencc` says how.
 
-    text: str
-    ends: NDArray[np.float32]
-
-    @classmethod
-    def from_words(cls, words: Sequence[str]) -> Self:
-        text = "".join(words)
-        ends = np.zeros(len(text), dtype=np.float32)
-        ends[np.cumsum([len(word) for word in words]) - 1] = 1
-        return cls(text, ends)
-
-
-def read_words(path: Path, encoding: str = DEFAULT_ENCODING) -> list[list[str]]:
-    """Read a sentence or paragraph a line, with white space between words."""
-    lines = [words for line in read_lines(path, encoding) if (words := line.split())]
+    A file that isn't `.conllu` or `.spacy` has a sentence a line, with white space between words.
+    """
+    texts = read_lines(path, encoding)
+    if path.suffix == ".spacy":
+        texts = (" ".join(token.text for token in doc) for doc in read_docs(path))
+    elif ".conllu" in map(str.lower, path.suffixes):
+        texts = _conllu_sentences(path, encoding)
+    lines = [words for text in texts if (words := text.split())]
     if not lines:
         raise CorpusError(f"{path} holds no words")
-    return lines
+    return [convert_words(words, opencc) for words in lines] if opencc else lines
 
 
-def hold_out(lines: Sequence[Line], dev_share: float) -> tuple[list[Line], list[Line]]:
-    """Split into training and dev lines. The split is the same whatever a run's seed."""
-    require(0 < dev_share < 1, "dev_share", dev_share, "between 0 and 1")
-    if len(lines) < 2:
-        raise CorpusError("a corpus needs at least two lines to hold some out as a dev set")
-    count = min(max(1, round(len(lines) * dev_share)), len(lines) - 1)
-    held = set(random.Random(0).sample(range(len(lines)), count))
-    train = [line for index, line in enumerate(lines) if index not in held]
-    return train, [lines[index] for index in sorted(held)]
+def read_docs(path: Path) -> list[Any]:
+    from spacy.tokens import DocBin
+    from spacy.vocab import Vocab
+
+    data = path.read_bytes()
+    try:
+        return list(DocBin().from_bytes(data).get_docs(Vocab()))
+    except (ValueError, KeyError, TypeError) as error:
+        raise CorpusError(f"{path} is not a spaCy DocBin, or is damaged") from error
 
 
-def piece_spans(
-    text: str, max_length: int, ends: NDArray[np.float32] | None = None
-) -> Iterator[slice]:
-    """Cover `text` with spans of at most `max_length`, cutting where context matters least."""
-    start = 0
-    while len(text) - start > max_length:
-        stop = limit = start + max_length
-        allowed = np.ones(max_length, dtype=bool) if ends is None else ends[start:limit] > 0.5
-        if allowed.any():
-            stop = start + int(np.flatnonzero(allowed)[-1]) + 1
-        for pattern in _CUT_POINTS:
-            match = pattern.match(text, start, limit)
-            if match and allowed[match.end() - start - 1]:
-                stop = match.end()
-                break
-        yield slice(start, stop)
-        start = stop
-    yield slice(start, len(text))
+def convert_words(words: list[str], conversion: str) -> list[str]:
+    """Convert the sentence whole, since a character's form can depend on its neighbours."""
+    convert = _converter(conversion).convert
+    text = convert("".join(words))
+    edges = list(accumulate(map(len, words), initial=0))
+    if len(text) != edges[-1]:
+        return [convert(word) for word in words]
+    return [text[start:stop] for start, stop in pairwise(edges)]
 
 
-def cut_to_length(sentences: Iterable[Sentence], max_length: int) -> list[Sentence]:
-    """Cut long sentences between words. Nothing is dropped."""
-    return [
-        Sentence(text[span], ends[span])
-        for text, ends in sentences
-        for span in piece_spans(text, max_length, ends)
-    ]
+@cache
+def _converter(conversion: str) -> Any:
+    accepted = f"one of {', '.join(OPENCC_CONVERSIONS)}"
+    require(conversion in OPENCC_CONVERSIONS, "opencc", conversion, accepted)
+    with needing_train_extra("converting between scripts"):
+        from opencc import OpenCC
+
+    return OpenCC(conversion)
+
+
+def _conllu_sentences(path: Path, encoding: str) -> Iterator[str]:
+    forms: list[str] = []
+    for number, line in enumerate(read_lines(path, encoding), 1):
+        line = line.strip()
+        if line.startswith("#"):
+            continue
+        columns = line.split("\t")
+        # A first word also ends a sentence, as joined files can lack the blank line.
+        if not line or columns[0] == "1":
+            yield " ".join(forms)
+            forms = []
+        if not line or _CONLLU_OTHER_ID.fullmatch(columns[0]):
+            continue
+        if len(columns) != _CONLLU_COLUMNS:
+            fault = f"it has {len(columns)} tab-separated columns, not {_CONLLU_COLUMNS}"
+        elif columns[0] != str(len(forms) + 1):
+            fault = f"its ID is {columns[0]!r}, not {len(forms) + 1}"
+        elif not columns[1].strip():
+            fault = "its FORM is empty"
+        else:
+            forms.append(columns[1])
+            continue
+        raise CorpusError(f"{path}, line {number} is not CoNLL-U: {fault}")
+    yield " ".join(forms)

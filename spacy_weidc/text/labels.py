@@ -1,7 +1,7 @@
 """The file of model-labelled text: JSON Lines, a header and then one row for each text."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import CorpusError
-from .corpus import Sentence
 from .files import read_lines
+from .sentences import Sentence
 
 FORMAT = 1
 _KIND = "weidc-labels"
@@ -34,12 +34,13 @@ def row_line(text: str, ends: Mapping[str, NDArray[np.float32]]) -> bytes:
     return _line({"text": text, "ends": digits})
 
 
-def read_labels(path: Path, standard: str) -> Iterator[Sentence]:
+def read_labels(path: Path, *standards: str) -> Iterator[Sentence]:
+    """Each row needs labels for one of `standards`; its column for any other is NaN."""
     lines = ((number, line) for number, line in enumerate(read_lines(path), 1) if line.strip())
     _check_header(path, next(lines, (1, ""))[1])
     for number, line in lines:
         try:
-            yield _parse_row(line, standard)
+            yield _parse_row(line, standards)
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             cause = f"it has no {error}" if isinstance(error, KeyError) else error
             remedy = "" if line.endswith("}") else "; if weidc label was stopped, run it again"
@@ -58,14 +59,20 @@ def _check_header(path: Path, line: str) -> None:
         raise CorpusError(f"{path} has format {version}; upgrade zh-weidc")
 
 
-def _parse_row(line: str, standard: str) -> Sentence:
+def _parse_row(line: str, standards: Sequence[str]) -> Sentence:
     row = json.loads(line)
     text = row["text"]
-    ends = _PROBABILITIES[np.frombuffer(row["ends"][standard].encode(), dtype=np.uint8)]
     if text.split() != [text]:
         raise ValueError("its text is empty or holds white space")
-    if len(ends) != len(text) or np.isnan(ends).any():
-        raise ValueError("it needs one hex digit for each character")
+    if not row["ends"].keys() & standards:
+        raise ValueError(f"it has no {' or '.join(map(repr, standards))}")
+    ends = np.full((len(text), len(standards)), np.nan, dtype=np.float32)
+    for head, standard in enumerate(standards):
+        if standard in row["ends"]:
+            column = _PROBABILITIES[np.frombuffer(row["ends"][standard].encode(), dtype=np.uint8)]
+            if len(column) != len(text) or np.isnan(column).any():
+                raise ValueError("it needs one hex digit for each character")
+            ends[:, head] = column
     return Sentence(text, ends)
 
 

@@ -1,4 +1,4 @@
-"""Word precision, recall and F, as the SIGHAN Bakeoff defines them."""
+"""Precision, recall and F: of words as the SIGHAN Bakeoff defines them, and of entities."""
 
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import CorpusError
+from .tags import Entity
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,21 @@ def score_words(
         oov_recall=oov_right / oov_count if oov_count else None,
         iv_recall=(right - oov_right) / iv_count if iv_count else None,
     )
+
+
+def score_entities(
+    gold: Iterable[Sequence[Entity]], predicted: Iterable[Sequence[Entity]]
+) -> Scores:
+    """Count an entity as right when both of its edges and its label are."""
+    right = gold_count = predicted_count = 0
+    for gold_entities, entities in zip(gold, predicted, strict=True):
+        right += len(set(gold_entities) & set(entities))
+        gold_count += len(gold_entities)
+        predicted_count += len(entities)
+    if not gold_count:
+        raise CorpusError("the gold text holds no entities")
+    f = 2 * right / (gold_count + predicted_count)
+    return Scores(right / max(predicted_count, 1), right / gold_count, f)
 
 
 def words_ending_at(text: str, ends: NDArray[np.bool_]) -> list[str]:

@@ -45,7 +45,7 @@ def save_checkpoint(
 
 
 def load_checkpoint(path: Path, run_id: str) -> tuple[Progress, dict[str, dict[str, Tensor]]]:
-    remedy = "pass --restart to discard it, or choose another --output"
+    remedy = "delete it, as weidc train --restart does, or choose another --output"
     parts: dict[str, dict[str, Tensor]] = {}
     try:
         with safe_open(path, "pt") as file:

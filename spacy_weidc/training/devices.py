@@ -14,6 +14,14 @@ def choose_device(name: str) -> torch.device:
     return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
 
 
+def usable_device(name: str) -> torch.device:
+    """Any device that torch names, such as `cuda:1` or `mps`."""
+    try:
+        return torch.empty(0, device=name).device
+    except (RuntimeError, AssertionError) as error:
+        raise ConfigError(f"torch can't use the device {name!r}: {error}") from error
+
+
 def has_fast_half(device: torch.device) -> bool:
     """Whether 16-bit products beat 32-bit ones. Without hardware for them they are far slower."""
     return device.type == "cuda" or bool(torch.cpu.get_capabilities().get("avx512_bf16"))

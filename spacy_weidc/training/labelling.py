@@ -14,9 +14,9 @@ from tqdm import tqdm
 from ..errors import CorpusError, require
 from ..runtime.model_files import ModelFiles
 from ..text.batching import stream_batches
-from ..text.corpus import piece_spans
 from ..text.files import DEFAULT_ENCODING, files_in, read_lines, replacing
 from ..text.labels import header_line, row_line
+from ..text.sentences import piece_spans
 from .devices import choose_device
 from .inference import for_fast_inference
 from .storage import load_tagger

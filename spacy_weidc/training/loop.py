@@ -1,98 +1,143 @@
-"""The one training loop, for every encoder."""
+"""The one training loop, for every encoder, decoder, teacher and task."""
 
 import copy
 import hashlib
 import json
 import math
+import statistics
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from itertools import islice, repeat
 from pathlib import Path
 
+import numpy as np
 import torch
-from torch import Tensor
 from tqdm import tqdm
 
 from ..errors import ConfigError
 from ..networks.tagger import Tagger
-from ..text.corpus import Sentence, cut_to_length
-from ..text.scores import score_words, words_ending_at
-from .batches import BatchPlan, make_batch
+from ..text.sentences import Sentence, cut_to_length
+from .batches import BatchPlan
 from .checkpoint import Progress, load_checkpoint, save_checkpoint
+from .data import TrainingData, f_scores
 from .devices import choose_device
-from .loss import soft_cross_entropy
+from .objective import Loss, Objective
 from .optimizer import Optimizer
+from .processes import Processes
 from .settings import TrainingSettings
-
-Loss = Callable[[Tensor, Tensor | None, Tensor], Tensor]
-
-
-@dataclass(frozen=True, kw_only=True)
-class TrainingData:
-    """Text segmented to one standard. `labelled` carries a model's probabilities."""
-
-    standard: str
-    gold: Sequence[Sentence]
-    dev: Sequence[Sentence]
-    labelled: Sequence[Sentence] = ()
-
-    def texts(self) -> list[str]:
-        return [sentence.text for sentence in (*self.gold, *self.labelled)]
+from .teacher import Lesson, check_teacher, prepare_lessons
 
 
 class Trainer:
     """Trains `tagger` in place. An epoch is one pass over the gold text."""
 
     def __init__(
-        self, tagger: Tagger, data: TrainingData, loss: Loss, settings: TrainingSettings
+        self,
+        tagger: Tagger,
+        data: TrainingData,
+        loss: Loss,
+        settings: TrainingSettings,
+        *,
+        fixed_teacher: Tagger | None = None,
+        processes: Processes | None = None,
     ) -> None:
-        self.tagger = tagger.to(choose_device(settings.device))
-        self.teacher: Tagger | None = None
+        if (settings.teacher == "fixed") != (fixed_teacher is not None):
+            raise ConfigError("paths.teacher and training.teacher = 'fixed' need each other")
+        if fixed_teacher is not None:
+            check_teacher(fixed_teacher, tagger)
+        self._processes = processes or Processes(choose_device(settings.device))
+        self.tagger = tagger.to(self._processes.device)
+        self.teacher = fixed_teacher
         self.progress = Progress()
-        self._data, self._loss, self._settings = data, loss, settings
-        self._head = tagger.standards.index(data.standard)
-        gold_share = settings.gold_share if data.labelled else 1
-        self._gold = self._plan(data.gold, gold_share)
-        self._labelled = self._plan(data.labelled, 1 - gold_share) if data.labelled else None
+        self._data, self._settings = data, settings
+        self._lessons: list[Lesson] | None = None
+        self._objective = self._processes.synchronized(Objective(self.tagger, loss))
+        self._gold_share = settings.gold_share if data.labelled else 1
+        self._gold = self._plan(data.gold, self._gold_share)
+        self._labelled = self._plan(data.labelled, 1 - self._gold_share) if data.labelled else None
         # Passes differ by a few batches; the first stands for all in the schedule.
         planned_steps = len(self._gold.one_pass(0)) * settings.max_epochs
         self._total_steps = min(planned_steps, settings.max_steps or planned_steps)
         self._optimizer = Optimizer(self.tagger, settings, self._total_steps)
 
     def run(
-        self, *, checkpoint: Path, on_best: Callable[[Tagger], None], recipe: str = ""
+        self,
+        *,
+        checkpoint: Path,
+        on_best: Callable[[Tagger], None],
+        recipe: str = "",
+        restart: bool = False,
     ) -> Progress:
         """Train to the end, from `checkpoint` if it exists. It is removed on success.
 
         `recipe` describes how the tagger and the loss were built. A checkpoint
         is refused unless it has the same recipe, settings and data.
         """
-        run_id = self._run_id(recipe)
-        if checkpoint.exists():
+        run_id, is_first = self._run_id(recipe), self._processes.is_first
+        if restart and is_first:
+            checkpoint.unlink(missing_ok=True)
+        if not restart and checkpoint.exists():
             self._restore(checkpoint, run_id)
-            print(f"Resuming from step {self.progress.step}", file=sys.stderr)
+            self._say(f"Resuming from step {self.progress.step}")
+        if not is_first:
+            # Otherwise every process would drop out the same places.
+            entropy = [self._settings.seed, self._processes.rank, self.progress.step]
+            torch.manual_seed(int(np.random.SeedSequence(entropy).generate_state(1)[0]))
         saved_at = time.monotonic()
         for _ in self._work(on_best):
-            if time.monotonic() - saved_at >= self._settings.checkpoint_seconds:
+            if is_first and time.monotonic() - saved_at >= self._settings.checkpoint_seconds:
                 self._save(checkpoint, run_id)
                 saved_at = time.monotonic()
-        checkpoint.unlink(missing_ok=True)
+        if is_first:
+            checkpoint.unlink(missing_ok=True)
         return self.progress
+
+    def step(self, gold: Sequence[int], labelled: Sequence[int] = ()) -> None:
+        """Learn from one batch, given as indices into the sentences as cut to length."""
+        gold, gold_weight = self._processes.share(gold, _sizes(self._gold, gold))
+        labelled_sentences, labelled_weight = [], 0.0
+        if self._labelled:
+            sizes = _sizes(self._labelled, labelled)
+            labelled, labelled_weight = self._processes.share(labelled, sizes)
+            labelled_sentences = [self._labelled.sentences[index] for index in labelled]
+        lessons = self._current_lessons()
+        with self._optimizer.precision():
+            loss = self._objective(
+                [self._gold.sentences[index] for index in gold],
+                lessons and [lessons[index] for index in gold],
+                labelled_sentences,
+                gold_weight=gold_weight * self._gold_share,
+                labelled_weight=labelled_weight * (1 - self._gold_share),
+            )
+        if not math.isfinite(value := self._processes.mean(loss.item())):
+            raise ConfigError(f"the loss became {value}; lower training.learn_rate")
+        self._optimizer.update(loss, self.progress.step)
+        self.progress.step += 1
+        self.progress.epoch_step += 1
+        self.progress.epoch_loss_sum += value
+
+    def batches(self) -> list[list[int]]:
+        """The gold batches that remain in this epoch."""
+        progress = self.progress
+        remaining = self._gold.one_pass(len(progress.epochs))[progress.epoch_step :]
+        return remaining[: self._total_steps - progress.step]
 
     def _work(self, on_best: Callable[[Tagger], None]) -> Iterator[None]:
         """Train, yielding wherever the state is fit to be saved."""
         progress = self.progress
         stream = self._labelled.endless() if self._labelled else repeat([])
         labelled = islice(stream, progress.step, None)
-        with tqdm(total=self._total_steps, initial=progress.step, unit="step", disable=None) as bar:
+        hidden = None if self._processes.is_first else True
+        with tqdm(
+            total=self._total_steps, initial=progress.step, unit="step", disable=hidden
+        ) as bar:
             while not self._finished():
-                batches = self._gold.one_pass(len(progress.epochs))[progress.epoch_step :]
                 self.tagger.train()
                 bar.set_description(f"epoch {len(progress.epochs) + 1}")
-                for gold in batches[: self._total_steps - progress.step]:
-                    self._step(gold, next(labelled))
+                for gold in self.batches():
+                    self.step(gold, next(labelled))
                     bar.set_postfix(loss=progress.epoch_loss_sum / progress.epoch_step)
                     bar.update()
                     yield
@@ -102,54 +147,54 @@ class Trainer:
     def _finished(self) -> bool:
         progress, settings = self.progress, self._settings
         epochs = len(progress.epochs)
+        # Entities can take some epochs to appear at all, which is no sign of a plateau.
+        has_begun = epochs and progress.best_f > 0
         return not progress.epoch_step and (
             epochs >= settings.max_epochs
             or progress.step >= self._total_steps
-            or epochs - progress.best_epoch >= (settings.patience or math.inf)
+            or bool(has_begun and epochs - progress.best_epoch >= (settings.patience or math.inf))
         )
 
-    def _step(self, gold: Sequence[Sentence], labelled: Sequence[Sentence]) -> None:
-        batch = make_batch(self.tagger, gold)
-        with self._optimizer.precision():
-            with torch.no_grad():
-                taught = self.teacher(batch.ids)[:, :, self._head] if self.teacher else None
-            loss = self._loss(self.tagger(batch.ids)[:, :, self._head], taught, batch.labels)
-            if labelled:
-                batch = make_batch(self.tagger, labelled)
-                logits = self.tagger(batch.ids)[:, :, self._head]
-                soft_loss = soft_cross_entropy(logits, batch.tag_probabilities, batch.labels)
-                loss = torch.lerp(soft_loss, loss, self._settings.gold_share)
-        if not math.isfinite(value := loss.item()):
-            raise ConfigError(f"the loss became {value}; lower training.learn_rate")
-        self._optimizer.update(loss, self.progress.step)
-        self.progress.step += 1
-        self.progress.epoch_step += 1
-        self.progress.epoch_loss_sum += value
+    def _current_lessons(self) -> list[Lesson] | None:
+        if self.teacher is not None and self._lessons is None:
+            with self._optimizer.precision():
+                self._lessons = prepare_lessons(
+                    self.teacher.to(self.tagger.device),
+                    self._gold.sentences,
+                    self.tagger.standards,
+                    self._processes,
+                )
+            self.teacher.cpu()
+        return self._lessons
 
     def _end_epoch(self, on_best: Callable[[Tagger], None]) -> None:
         progress, settings = self.progress, self._settings
-        epoch, dev_f = len(progress.epochs) + 1, self._dev_f()
+        epoch, by_standard = len(progress.epochs) + 1, self._dev_scores()
+        # All processes must take the same decisions, even if their devices round differently.
+        dev_f = self._processes.mean(statistics.fmean(by_standard.values()))
         loss = progress.epoch_loss_sum / progress.epoch_step
         improved = epoch == 1 or dev_f - progress.best_f > settings.min_improvement
-        progress.epochs.append(
-            {"epoch": epoch, "step": progress.step, "loss": loss, "dev_f": dev_f}
-        )
+        record = {"epoch": epoch, "step": progress.step, "loss": loss, "dev_f": dev_f}
+        if len(by_standard) > 1:
+            record |= {f"dev_f_{standard}": f for standard, f in by_standard.items()}
+        progress.epochs.append(record)
         progress.epoch_step, progress.epoch_loss_sum = 0, 0.0
         if improved:
             progress.best_epoch = epoch
-            on_best(self.tagger)
+            if self._processes.is_first:
+                on_best(self.tagger)
         if settings.teacher == "last" or (settings.teacher == "best" and improved):
-            self.teacher = self._frozen_copy()
+            self.teacher, self._lessons = self._frozen_copy(), None
         mark = "  (best)" if improved else ""
-        tqdm.write(f"epoch {epoch:3}  loss {loss:.4f}  dev F {dev_f:.4f}{mark}", file=sys.stderr)
+        self._say(f"epoch {epoch:3}  loss {loss:.4f}  dev F {dev_f:.4f}{mark}")
 
-    def _dev_f(self) -> float:
-        dev = self._data.dev
-        scores = self.tagger.score_ends([sentence.text for sentence in dev])[self._data.standard]
-        return score_words(
-            (words_ending_at(text, ends > 0.5) for text, ends in dev),
-            (words_ending_at(text, odds > 0) for (text, _), odds in zip(dev, scores, strict=True)),
-        ).f
+    def _dev_scores(self) -> dict[str, float]:
+        with self._optimizer.precision():
+            return f_scores(self.tagger, self._data.dev)
+
+    def _say(self, message: str) -> None:
+        if self._processes.is_first:
+            tqdm.write(message, file=sys.stderr)
 
     def _frozen_copy(self) -> Tagger:
         return copy.deepcopy(self.tagger).eval().requires_grad_(False)
@@ -169,11 +214,12 @@ class Trainer:
         # Defaults are left out, so that a later release's new settings don't change the digest.
         changed = asdict(self._settings).items() - asdict(TrainingSettings()).items()
         settings = {key: value for key, value in changed if key not in free}
-        described = [settings, self._data.standard, recipe]
+        described = [settings, ",".join(self.tagger.standards), recipe]
         digest = hashlib.sha256(json.dumps(described, sort_keys=True).encode())
-        for part in (self._data.gold, self._data.dev, self._data.labelled):
-            for text, ends in part:
-                digest.update(text.encode() + ends.tobytes())
+        for sentence in (*self._data.gold, *self._data.dev, *self._data.labelled):
+            digest.update(sentence.text.encode() + sentence.ends.tobytes())
+            if sentence.head or sentence.entities:
+                digest.update(json.dumps([sentence.head, sentence.entities]).encode())
         return digest.hexdigest()
 
     def _save(self, path: Path, run_id: str) -> None:
@@ -182,10 +228,11 @@ class Trainer:
             random_state["cuda"] = torch.cuda.get_rng_state()
         parts = {
             "student": self.tagger.state_dict(),
-            "teacher": self.teacher.state_dict() if self.teacher else {},
             "optimizer": self._optimizer.state_tensors(),
             "random": random_state,
         }
+        if self.teacher is not None and self._settings.teacher != "fixed":
+            parts["teacher"] = self.teacher.state_dict()
         save_checkpoint(path, run_id, self.progress, parts)
 
     def _restore(self, path: Path, run_id: str) -> None:
@@ -198,3 +245,8 @@ class Trainer:
         torch.set_rng_state(parts["random"]["cpu"])
         if "cuda" in parts["random"] and self.tagger.device.type == "cuda":
             torch.cuda.set_rng_state(parts["random"]["cuda"])
+
+
+def _sizes(plan: BatchPlan, batch: Sequence[int]) -> list[int]:
+    """How many labels each sentence has."""
+    return [int(np.count_nonzero(~np.isnan(plan.sentences[index].ends))) for index in batch]

@@ -14,7 +14,6 @@ from onnx import TensorProto, helper, numpy_helper
 
 from ..networks.conv import SHARED_ROW, ConvEncoder, ngram_offsets
 from ..text.alphabet import ID_LIMIT, PADDING
-from ..text.tags import TAGS
 
 Weights = Mapping[str, NDArray[Any]]
 
@@ -22,7 +21,7 @@ _SCALE = ":scale"
 _TO_THE_END = np.iinfo(np.int64).max
 
 
-def write_graph(encoder: ConvEncoder, weights: Weights, *, eight_bit: bool) -> bytes:
+def write_graph(encoder: ConvEncoder, weights: Weights, tags: int, *, eight_bit: bool) -> bytes:
     """Map ids, `(length + 2 * margin,)`, to logits, `(length, standards, tags)`.
 
     `weights` is the whole tagger's state. With `eight_bit`, its tables are rounded to int8.
@@ -47,8 +46,8 @@ def write_graph(encoder: ConvEncoder, weights: Weights, *, eight_bit: bool) -> b
         vectors = graph.node("Add", around[1], graph.node("Relu", change))
         trimmed += dilation
 
-    shape = graph.constant([0, -1, len(TAGS)])
-    return graph.finish(graph.node("Reshape", graph.linear("heads", vectors), shape))
+    shape = graph.constant([0, -1, tags])
+    return graph.finish(graph.node("Reshape", graph.linear("heads", vectors), shape), tags)
 
 
 def read_weights(network: bytes) -> dict[str, NDArray[Any]]:
@@ -119,12 +118,12 @@ class _Graph:
         )
         return self.look_up(f"{module}.vectors", rows)
 
-    def finish(self, logits: str) -> bytes:
+    def finish(self, logits: str, tags: int) -> bytes:
         graph = helper.make_graph(
             self._nodes,
             "tagger",
             [helper.make_tensor_value_info("ids", TensorProto.INT64, ["padded_length"])],
-            [helper.make_tensor_value_info(logits, TensorProto.FLOAT, [None, None, len(TAGS)])],
+            [helper.make_tensor_value_info(logits, TensorProto.FLOAT, [None, None, tags])],
             self._constants,
         )
         # Old versions on purpose, so that the file opens in any ONNX Runtime that users have.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..errors import require
 from .devices import DEVICES
 
-TEACHERS = ("best", "last", "none")
+TEACHERS = ("best", "last", "none", "fixed")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -31,14 +31,18 @@ def test_model_best_scores_what_training_reported(request, pipeline, sample):
 
 
 @pytest.mark.parametrize("name", stock_configs())
-def test_every_stock_config_trains_by_name(weidc, folder, name, tiny_bert):
+def test_every_stock_config_trains_by_name(weidc, folder, name, tiny_bert, entity_corpus):
     overrides = ["--training.max_epochs=2", "--corpus.standard", "mine"]
+    if name == "entities":
+        shutil.copy(entity_corpus / "train.txt", folder)
     if "name" in load_config(name, {})["model"]["encoder"]:
         overrides += ["--model.encoder.name", tiny_bert, "--model.encoder.layers", 1]
     assert weidc("train", name, *TRAIN, *overrides).exit_code == 0
     assert len(json.loads((folder / "out" / "history.json").read_text())["epochs"]) == 2
     nlp = spacy.load(folder / "out" / "model-best")
-    assert (nlp("我们看书").text, nlp.tokenizer.standard) == ("我们看书", "mine")
+    assert nlp("我们看书").text == "我们看书"
+    assert nlp.meta["name"] == ("weidc_mine_entities" if name == "entities" else "weidc_mine")
+    assert nlp.tokenizer.standard == ("pku" if name == "entities" else "mine")
 
 
 def test_a_config_as_windows_saves_it_and_awkward_paths(weidc, folder):
@@ -97,6 +101,7 @@ def test_a_stopped_run_resumes_or_restarts(weidc, weidc_error, monkeypatch):
         ("--corpus.standard a/b", "corpus.standard must be"),
         ("--trainer.seed 1", "trainer.seed"),
         ("stray", "stray"),
+        ("--restrat", "no option --restrat"),
     ],
 )
 def test_bad_settings_take_one_line(weidc_error, folder, override, cause):
@@ -120,7 +125,21 @@ def test_bad_config_files_take_one_line(weidc_error, folder, text, cause):
 
 
 def test_a_missing_config_lists_the_stock_ones(weidc_error):
-    assert "bert, distil, small, teacher" in weidc_error("train", "huge.cfg", *TRAIN)
+    assert "bert, distil, entities, roberta, small, teacher" in weidc_error(
+        "train", "huge.cfg", *TRAIN
+    )
+
+
+@pytest.mark.parametrize(("command", "file"), [("export", "config.cfg"), ("package", "meta.json")])
+def test_a_damaged_pipeline_takes_one_line(weidc_error, pipeline_copy, folder, command, file):
+    (pipeline_copy / file).write_text("damaged")
+    assert "can't read the pipeline" in weidc_error(command, pipeline_copy, "-o", "out")
+
+
+def test_a_word_tagger_replaces_an_entity_tagger_whole(weidc, entity_pipeline, folder):
+    shutil.copytree(entity_pipeline, folder / "out" / "model-best")
+    weidc("train", "small", *TRAIN, "--training.max_epochs=1")
+    assert not (folder / "out" / "model-best" / "weidc_ner").exists()
 
 
 def test_export_keeps_other_components_and_files(weidc, small_pipeline, folder, sample_texts):

@@ -87,7 +87,7 @@ def test_a_blank_pipeline_gets_the_embedded_tagger(language):
 
 def test_evaluate_scores_the_tokens(nlp):
     example = Example.from_dict(
-        nlp.make_doc("我喜欢大自然。"), {"words": ["我", "喜欢大自然", "。"]}
+        nlp.make_doc("我喜欢大自然。"), {"words": ["我", "喜欢大自然", "。"], "spaces": [False] * 3}
     )
     scores = nlp.evaluate([example])
     assert (scores["token_p"], scores["token_r"]) == (2 / 4, 2 / 3)
@@ -99,6 +99,14 @@ def test_components_can_be_sourced_from_a_stock_pipeline(nlp):
     nlp.add_pipe("sentencizer", source=stock)
     (doc,) = nlp.pipe(["下雨了。回家吧！"])
     assert [sentence.text for sentence in doc.sents] == ["下雨了。", "回家吧！"]
+
+
+def test_a_config_can_copy_a_trained_tagger(small_pipeline):
+    copy = {"@callbacks": "spacy.copy_from_base_model.v1", "tokenizer": str(small_pipeline)}
+    config = {"nlp": {"tokenizer": TOKENIZER}, "initialize": {"before_init": copy}}
+    nlp = spacy.blank("zh", config=config)
+    nlp.initialize()
+    assert nlp.tokenizer.segmenter.model == Segmenter.load(small_pipeline).model
 
 
 def test_stock_spacy_train_trains_a_component_after_it(nlp, sample_texts, tmp_path):

@@ -1,13 +1,17 @@
 import lzma
 
 import pytest
+import spacy
 from hypothesis import given
 from hypothesis import strategies as st
+from spacy.tokens import Doc, DocBin
 
 from spacy_weidc import ConfigError, CorpusError
 from spacy_weidc.text.convert import convert_corpus
-from spacy_weidc.text.corpus import Sentence, cut_to_length, hold_out, piece_spans, read_words
+from spacy_weidc.text.corpus import read_words
 from spacy_weidc.text.scores import words_ending_at
+from spacy_weidc.text.sentences import Sentence, cut_to_length, hold_out, piece_spans
+from spacy_weidc.text.sentences import sample as sample_of
 
 LINES = [["我们", "看", "书"], ["好", "。"]]
 
@@ -26,6 +30,62 @@ LINES = [["我们", "看", "书"], ["好", "。"]]
 def test_files_as_people_save_them(tmp_path, text, saved_as, read_as):
     (tmp_path / "words.txt").write_bytes(text.encode(saved_as))
     assert read_words(tmp_path / "words.txt", read_as) == LINES
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("我們\u3000看書\r\n", "cp950"), ("我們 看書 嘅\r\n", "big5hkscs")],
+)
+def test_the_bakeoffs_traditional_files(tmp_path, text, encoding):
+    (tmp_path / "words.txt").write_bytes(text.encode(encoding))
+    assert read_words(tmp_path / "words.txt", encoding) == [text.split()]
+    assert read_words(tmp_path / "words.txt", encoding, "t2s")[0][:2] == ["我们", "看书"]
+
+
+def test_conversion_sees_across_word_boundaries(tmp_path):
+    (tmp_path / "words.txt").write_text("乾 隆 的 乾 貨", "utf-8")
+    assert read_words(tmp_path / "words.txt", opencc="t2s") == [["乾", "隆", "的", "干", "货"]]
+    with pytest.raises(ConfigError, match="opencc must be one of t2s"):
+        read_words(tmp_path / "words.txt", opencc="t2x")
+
+
+def conllu(*rows):
+    return "".join(f"{id_}\t{form}" + "\t_" * 8 + "\n" for id_, form in rows)
+
+
+@pytest.mark.parametrize("between", ["\n", "\n \n# sent_id = 2\n", ""])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_conllu(tmp_path, between, newline):
+    first = conllu((1, "我们"), ("2-3", "看书"), (2, "看"), (3, "书"), ("3.1", "了"))
+    text = "# text = 我们看书\n" + first + between + conllu((1, "好"), (2, "。"))
+    (tmp_path / "a.conllu").write_text(text, "utf-8-sig", newline=newline)
+    assert read_words(tmp_path / "a.conllu") == LINES
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [("2 看 _\n", "1 tab-separated"), (conllu((3, "看")), "ID is '3'"), (conllu((2, "")), "empty")],
+)
+def test_a_bad_conllu_line_is_named(tmp_path, row, cause):
+    (tmp_path / "a.conllu").write_text(conllu((1, "我")) + row, "utf-8")
+    with pytest.raises(CorpusError, match=rf"a\.conllu, line 2 .*{cause}"):
+        read_words(tmp_path / "a.conllu")
+
+
+def test_spacy_files(tmp_path):
+    path, vocab = tmp_path / "a.spacy", spacy.blank("zh").vocab
+    DocBin(docs=[Doc(vocab, [*words, "\n"]) for words in LINES]).to_disk(path)
+    assert read_words(path) == LINES
+    path.write_bytes(path.read_bytes()[:-9])
+    with pytest.raises(CorpusError, match="damaged"):
+        read_words(path)
+
+
+def test_a_smaller_sample_is_part_of_a_larger_one():
+    small, large = (sample_of(range(1000), rate) for rate in (0.01, 0.2))
+    assert (len(small), len(large)) == (10, 200)
+    assert set(small) < set(large)
+    assert small != list(range(10))
 
 
 def test_compressed_file(tmp_path):
@@ -74,7 +134,7 @@ def test_long_text_is_cut_after_a_full_stop_before_a_comma():
 def test_cutting_to_length_keeps_every_word(words, max_length):
     pieces = cut_to_length([Sentence.from_words(words)], max_length)
     assert max(len(piece.text) for piece in pieces) <= max_length
-    assert [word for text, ends in pieces for word in words_ending_at(text, ends > 0.5)] == words
+    assert [word for p in pieces for word in words_ending_at(p.text, p.ends > 0.5)] == words
 
 
 def test_convert_holds_out_only_what_is_missing(sample, sample_lines, tmp_path):

@@ -10,7 +10,7 @@ def test_probabilities_survive_to_within_half_a_level(tmp_path):
     (tmp_path / "labels").write_bytes(header_line("x") + row_line('"好\\的', {"pku": ends}))
     (sentence,) = read_labels(tmp_path / "labels", "pku")
     assert sentence.text == '"好\\的'
-    np.testing.assert_allclose(sentence.ends, ends, atol=1 / 30)
+    np.testing.assert_allclose(sentence.ends[:, 0], ends, atol=1 / 30)
 
 
 @pytest.mark.parametrize(

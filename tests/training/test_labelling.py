@@ -22,8 +22,12 @@ def label(small_pipeline, sample, tmp_path):
     return run
 
 
+def rows(path):
+    return [(sentence.text, sentence.ends[:, 0]) for sentence in read_labels(path, "pku")]
+
+
 def test_labels_agree_with_the_segmenter(label, small_pipeline, sample):
-    sentences = list(read_labels(label(), "pku"))
+    sentences = list(rows(label()))
     raw_lines = (sample / "raw.txt").read_text("utf-8").split()
     assert sorted(text for text, _ in sentences) == sorted(raw_lines)
     cut = Segmenter.load(small_pipeline).cut
@@ -31,7 +35,7 @@ def test_labels_agree_with_the_segmenter(label, small_pipeline, sample):
 
 
 def test_fast_bert_labels_are_close_to_exact_ones(label, bert_pipeline):
-    texts, ends = zip(*read_labels(label(pipeline=bert_pipeline), "pku"), strict=True)
+    texts, ends = zip(*rows(label(pipeline=bert_pipeline)), strict=True)
     exact = np.concatenate(load_tagger(load_model_files(bert_pipeline)).score_ends(texts)["pku"])
     assert np.abs(np.concatenate(ends) - 1 / (1 + np.exp(-exact))).mean() < 0.03
 
@@ -45,7 +49,7 @@ def test_a_killed_run_resumes_to_the_same_file(label, lost_bytes):
 
 def test_a_higher_limit_extends_the_sample(label):
     part = label(max_chars=100).read_bytes()
-    assert 80 < sum(len(text) for text, _ in read_labels(label(max_chars=100), "pku")) <= 100
+    assert 80 < sum(len(text) for text, _ in rows(label(max_chars=100))) <= 100
     whole = label().read_bytes()
     assert whole.startswith(part)
     assert label(max_chars=100).read_bytes() == whole != part
@@ -55,7 +59,7 @@ def test_long_and_repeated_lines_in_a_folder(label, tmp_path):
     (tmp_path / "raw").mkdir()
     long_line = "".join(f"第{number}句话。" for number in range(100))
     (tmp_path / "raw" / "a.txt").write_text(f"{long_line}\n你好 你好\n好\n", "utf-8")
-    texts = [text for text, _ in read_labels(label(tmp_path / "raw"), "pku")]
+    texts = [text for text, _ in rows(label(tmp_path / "raw"))]
     assert max(map(len, texts)) <= 126
     assert sorted("".join(texts)) == sorted(long_line + "你好")
 

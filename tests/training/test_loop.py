@@ -6,8 +6,9 @@ import torch
 from spacy_weidc import ConfigError, ModelError
 from spacy_weidc.networks.conv import ConvBuilder
 from spacy_weidc.networks.tagger import Tagger
-from spacy_weidc.text.corpus import Sentence
-from spacy_weidc.training.loop import Trainer, TrainingData
+from spacy_weidc.text.sentences import Sentence
+from spacy_weidc.training.data import TrainingData
+from spacy_weidc.training.loop import Trainer
 from spacy_weidc.training.loss import WeiDCLoss
 from spacy_weidc.training.settings import TrainingSettings
 
@@ -20,20 +21,19 @@ class Killed(Exception):
 def make_trainer(sample_lines):
     sentences = [Sentence.from_words(words) for words in sample_lines]
 
-    def make(*, loss=None, labelled=(), dev_f=None, **settings):
-        data = TrainingData(
-            standard="pku", gold=sentences[:40], dev=sentences[40:], labelled=labelled
-        )
+    def make(*, loss=None, labelled=(), dev_f=None, decoder="softmax", fixed=None, **settings):
+        data = TrainingData(gold=sentences[:40], dev=sentences[40:], labelled=labelled)
         defaults = {"max_epochs": 4, "patience": None, "learn_rate": 3e-3, "device": "cpu"}
         settings = TrainingSettings(**defaults | {"mixed_precision": False} | settings)
         torch.manual_seed(settings.seed)
-        tagger = Tagger(ConvBuilder(width=16, min_count=1)(data.texts()), ["pku"])
-        trainer = Trainer(tagger, data, loss or WeiDCLoss(), settings)
+        tagger = Tagger(ConvBuilder(width=16, min_count=1)(data.texts()), ["pku"], decoder=decoder)
+        trainer = Trainer(tagger, data, loss or WeiDCLoss(), settings, fixed_teacher=fixed)
         if dev_f:
-            trainer._dev_f = iter(dev_f).__next__
+            trainer._dev_scores = ({"pku": f} for f in dev_f).__next__
         return trainer
 
     make.sentences = sentences
+    make.labelled = [Sentence(s.text, s.ends[:, None]) for s in sentences[40:]]
     return make
 
 
@@ -49,10 +49,10 @@ def run(tmp_path):
 def dying_loss(after):
     calls = iter(range(after))
 
-    def loss(*arguments):
+    def loss(*arguments, **options):
         if next(calls, None) is None:
             raise Killed
-        return WeiDCLoss()(*arguments)
+        return WeiDCLoss()(*arguments, **options)
 
     return loss
 
@@ -67,9 +67,11 @@ def test_the_seed_decides_the_result(make_trainer, run):
     assert not torch.equal(first, other)
 
 
-@pytest.mark.parametrize("killed_after", [1, 10, 11, 27])
-def test_a_resumed_run_equals_an_unbroken_one(make_trainer, run, tmp_path, killed_after):
-    settings = {"labelled": make_trainer.sentences[40:], "checkpoint_seconds": 0}
+@pytest.mark.parametrize(
+    ("killed_after", "decoder"), [(1, "softmax"), (10, "softmax"), (11, "crf"), (27, "softmax")]
+)
+def test_a_resumed_run_equals_an_unbroken_one(make_trainer, run, tmp_path, killed_after, decoder):
+    settings = {"labelled": make_trainer.labelled, "checkpoint_seconds": 0, "decoder": decoder}
     unbroken = run(make_trainer(**settings))
     with pytest.raises(Killed):
         run(make_trainer(loss=dying_loss(killed_after), **settings))
@@ -111,6 +113,21 @@ def test_which_epoch_teaches(make_trainer, run, teacher):
         assert not trainer.teacher.training
 
 
+def test_a_fixed_teacher_teaches_from_the_first_step_and_stays(make_trainer, run):
+    teacher = run(make_trainer(max_epochs=12)).tagger
+    before = weights(teacher).clone()
+    # With alpha 1 the gold tags play no part, so all that is learned comes from the teacher.
+    imitation = WeiDCLoss(alpha=1, weighting="none")
+    student = run(
+        make_trainer(seed=1, max_epochs=12, loss=imitation, teacher="fixed", fixed=teacher)
+    )
+    assert student.teacher is teacher
+    assert torch.equal(weights(teacher), before)
+    epochs = student.progress.epochs
+    assert epochs[-1]["loss"] < epochs[0]["loss"] / 3
+    assert epochs[-1]["dev_f"] > epochs[0]["dev_f"] + 0.1
+
+
 def test_it_stops_when_patience_runs_out(make_trainer, run):
     trainer = make_trainer(max_epochs=9, patience=2, dev_f=[0.5, 0.4, 0.6, 0.6, 0.6, 0.9])
     progress = run(trainer).progress
@@ -123,7 +140,7 @@ def test_max_steps_ends_with_an_evaluation(make_trainer, run):
 
 def test_model_labelled_text_is_learned(make_trainer, run):
     without = run(make_trainer(max_epochs=8)).progress.best_f
-    with_labels = run(make_trainer(max_epochs=8, labelled=make_trainer.sentences[40:]))
+    with_labels = run(make_trainer(max_epochs=8, labelled=make_trainer.labelled))
     assert with_labels.progress.best_f > 0.95 > without
 
 

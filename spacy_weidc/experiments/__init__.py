@@ -1,0 +1,1 @@
+"""The WeiDC paper's tables, measured with this project's trainer."""

@@ -1,0 +1,1 @@
+"""Pictures of training runs and of a tagger's doubts."""
