@@ -1,0 +1,46 @@
+"""Files written by earlier releases. They are never regenerated."""
+
+import json
+import shutil
+
+import pytest
+import spacy
+
+from spacy_weidc.experiments.runs import Run, Runs
+from spacy_weidc.pipeline.train import train
+from spacy_weidc.text.labels import read_labels
+
+
+@pytest.fixture
+def stored(root, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(root / "tests" / "data" / "stored", tmp_path / "stored"))
+    return tmp_path / "stored"
+
+
+@pytest.mark.parametrize("name", ["small-1", "bert-1", "bert-crf-2"])
+def test_pipelines_cut_as_they_did(stored, name):
+    expected = json.loads((stored / "expected.json").read_bytes())[name]
+    docs = spacy.load(stored / name).pipe("".join(words) for words in expected)
+    assert [[token.text for token in doc] for doc in docs] == expected
+
+
+def test_an_entity_component(stored, nlp):
+    nlp.add_pipe("weidc_ner").from_disk(stored / "weidc_ner-2")
+    found = [(span.text, span.label_) for span in nlp("王明去了上海。").ents]
+    assert found == [("王明", "PER"), ("上海", "LOC")]
+
+
+def test_labels(stored):
+    (sentence,) = read_labels(stored / "labels-1.jsonl", "pku")
+    assert (sentence.text, (sentence.ends[:, 0] > 0.5).tolist()) == ("我们看书", [0, 1, 1, 1])
+
+
+def test_a_checkpoint_resumes(stored, capsys):
+    progress = train("unfinished-1/training.cfg", stored / "unfinished-1")
+    assert "Resuming from step 3" in capsys.readouterr().err
+    assert progress.best_f == 1
+
+
+def test_an_experiments_result(stored):
+    measures = Runs({}, stored / "experiments-1", {}).measures(Run("pku", "base"), "pku")
+    assert measures[0]["f"] == 1
