@@ -13,7 +13,7 @@ vars:
   config: "small"
   # A file or folder of unsegmented UTF-8 text, and how much of it to label.
   raw: "assets/sample/raw.txt"
-  label_chars: 20000000
+  label_chars: 12000000
   version: "1.0.0"
   # For the paper's experiments: a folder of corpora, and which runs to train how often.
   data: "assets"
