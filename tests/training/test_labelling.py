@@ -8,7 +8,7 @@ from spacy_weidc import CorpusError, Segmenter
 from spacy_weidc.runtime.pipelines import load_model_files
 from spacy_weidc.text.labels import read_labels
 from spacy_weidc.text.scores import words_ending_at
-from spacy_weidc.training.inference import Int8Linear
+from spacy_weidc.training.inference import Int7Linear, Int8Linear
 from spacy_weidc.training.labelling import label_files
 from spacy_weidc.training.storage import load_tagger
 
@@ -30,7 +30,7 @@ def test_labels_agree_with_the_segmenter(label, small_pipeline, sample):
     sentences = list(rows(label()))
     raw_lines = (sample / "raw.txt").read_text("utf-8").split()
     assert sorted(text for text, _ in sentences) == sorted(raw_lines)
-    cut = Segmenter.load(small_pipeline).cut
+    cut = Segmenter.load(small_pipeline, rules=False).cut
     assert all(words_ending_at(text, ends > 0.5) == cut(text) for text, ends in sentences)
 
 
@@ -78,11 +78,13 @@ def test_the_raw_text_is_never_overwritten(label, sample, tmp_path):
         label(raw, replace=True)
 
 
-def test_an_outlier_row_does_not_blur_the_others():
+@pytest.mark.skipif(not torch.cpu.get_capabilities().get("avx2"), reason="used only on x86")
+@pytest.mark.parametrize("quantized", [Int8Linear, Int7Linear])
+def test_an_outlier_row_does_not_blur_the_others(quantized):
     torch.manual_seed(0)
     linear, inputs = torch.nn.Linear(64, 32), torch.randn(2, 20, 64)
     inputs[0, 0] *= 1000
     with torch.no_grad():
         torch.testing.assert_close(
-            Int8Linear(linear)(inputs)[1], linear(inputs)[1], atol=0.03, rtol=0
+            quantized(linear)(inputs)[1], linear(inputs)[1], atol=0.03, rtol=0
         )
