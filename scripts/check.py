@@ -26,7 +26,7 @@ def main() -> None:
     if not PYTHON.exists():
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
     run("pip", "install", "--quiet", TORCH)
-    run("pip", "install", "--quiet", "--editable", ".[train,dev]")
+    run("pip", "install", "--quiet", "--editable", ".[train,spark,dev]")
     if lint:
         run("ruff", "check", ".")
         run("ruff", "format", "--check", ".")

@@ -1,7 +1,16 @@
 """Chinese word segmentation with WeiDC taggers. Importing this loads neither spaCy nor torch."""
 
 from .errors import ConfigError, CorpusError, ModelError, WeidcError
+from .runtime.cutting import Token
 from .runtime.entities import EntityFinder
 from .runtime.segmenter import Segmenter
 
-__all__ = ["ConfigError", "CorpusError", "EntityFinder", "ModelError", "Segmenter", "WeidcError"]
+__all__ = [
+    "ConfigError",
+    "CorpusError",
+    "EntityFinder",
+    "ModelError",
+    "Segmenter",
+    "Token",
+    "WeidcError",
+]

@@ -16,6 +16,19 @@ class CorpusError(WeidcError):
     """A text file can't be read, or holds nothing to work with."""
 
 
+class DecodingError(CorpusError):
+    """A file is not in the encoding that it was read with."""
+
+    def __init__(
+        self, cause: str, option: str = "--encoding (in a config, corpus.encoding)"
+    ) -> None:
+        super().__init__(cause, option)
+        self.cause, self._option = cause, option
+
+    def __str__(self) -> str:
+        return f"{self.cause}; name the file's encoding with {self._option}"
+
+
 class ModelError(WeidcError):
     """A saved model or checkpoint is missing, damaged or from a later release."""
 

@@ -30,6 +30,17 @@ def test_an_entity_component(stored, nlp):
     assert found == [("王明", "PER"), ("上海", "LOC")]
 
 
+def test_a_dictionary(stored):
+    shutil.copy(stored / "words-1.json", stored / "small-1" / "tokenizer" / "words.json")
+    doc = spacy.load(stored / "small-1")("王明去了上海。他喜欢MAPLE notes图书馆")
+    assert [token.text for token in doc][:2] == ["王", "明"]
+    assert [(token.text, token.tag_) for token in doc if token.tag_] == [
+        ("去了", "v"),
+        ("MAPLE notes", "nz"),
+    ]
+    assert "图书馆" not in [token.text for token in doc]
+
+
 def test_labels(stored):
     (sentence,) = read_labels(stored / "labels-1.jsonl", "pku")
     assert (sentence.text, (sentence.ends[:, 0] > 0.5).tolist()) == ("我们看书", [0, 1, 1, 1])

@@ -2,7 +2,7 @@
 
 import typer
 
-from . import segmenting, studying, training
+from . import cutting, scoring, studying, training
 
 _WITH_OVERRIDES = {"allow_extra_args": True, "ignore_unknown_options": True}
 
@@ -13,8 +13,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-app.command()(segmenting.cut)
-app.command()(segmenting.evaluate)
+app.command()(cutting.cut)
+app.command()(scoring.evaluate)
 app.command()(training.convert)
 app.command(context_settings=_WITH_OVERRIDES)(training.train)
 app.command()(training.label)

@@ -18,6 +18,9 @@ OpenCC = Annotated[
     str | None, typer.Option("--opencc", help="Convert the text first: t2s gives Simplified.")
 ]
 Device = Annotated[str, typer.Option(help="Where a BERT tagger runs: cpu, cuda, cuda:1 and so on.")]
+Rules = Annotated[
+    bool, typer.Option(help="Keep addresses, numbers, alphabetic words and emoji whole.")
+]
 Code = Annotated[
     Path | None, typer.Option("--code", "-c", help="A Python file that registers functions.")
 ]

@@ -106,7 +106,10 @@ class Runs:
             self._write(run, seed, result)
 
     def segmenter(self, run: Run, seed: int) -> Segmenter:
-        return Segmenter.load(self.folder(run, seed) / "model-best", device=self._device())
+        """Without the rules, which the paper doesn't have."""
+        return Segmenter.load(
+            self.folder(run, seed) / "model-best", device=self._device(), rules=False
+        )
 
     def _trained(self, run: Run, seed: int) -> dict[str, Any]:
         corpus, changes = self.corpora[run.corpus], _deciding(self._overrides)

@@ -1,12 +1,73 @@
-"""Building a Doc whose text is exactly the input."""
+"""Building Docs whose text is exactly the input."""
 
-from spacy.tokens import Doc
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from spacy.attrs import IDX, LEMMA, ORTH, SENT_START
+from spacy.tokens import Doc, Token
 from spacy.vocab import Vocab
 
 from ..errors import WeidcError
+from ..runtime.cutting import Cuts
+from ..text.sentence_starts import sentence_starts
+
+CONFIDENCE = "weidc_confidence"
+Token.set_extension(CONFIDENCE, default=None, force=True)
+
+_NO_START = np.int64(-1).view(np.uint64)
 
 
-def make_doc(vocab: Vocab, text: str, words: list[str]) -> Doc:
+def make_docs(
+    vocab: Vocab,
+    texts: Sequence[str],
+    cuts: Cuts,
+    *,
+    sentences: bool = True,
+    confidence: bool = False,
+) -> Iterator[Doc]:
+    """Build each Doc as it is yielded, so that `memory_zone` works."""
+    tags, confidences = cuts.tags(), cuts.confidences() if confidence else None
+    for number, (text, words) in enumerate(zip(texts, cuts.words(), strict=True)):
+        doc = _make_doc(vocab, text, words)
+        _set_lemmas_and_sentences(doc, sentence_starts(text) if sentences else None)
+        if tags and any(tags[number]):
+            for token, tag in zip(_words(doc), tags[number], strict=True):
+                token.tag_ = tag
+        if confidences:
+            for token, share in zip(_words(doc), confidences[number], strict=True):
+                token._.set(CONFIDENCE, share)
+        yield doc
+
+
+def without_sentences(doc: Doc) -> Doc:
+    values: Any = (np.arange(len(doc)) == 0).astype(np.uint64)
+    return doc.from_array([SENT_START], values) if len(doc) else doc
+
+
+def _words(doc: Doc) -> Iterator[Token]:
+    return (token for token in doc if not token.text.isspace())
+
+
+def _set_lemmas_and_sentences(doc: Doc, starts: list[int] | None) -> None:
+    """Chinese words don't inflect, so each is its own lemma."""
+    if not len(doc):
+        return
+    values: Any = doc.to_array([ORTH, IDX])
+    if starts is None:
+        values[:, 1] = 0
+    else:
+        offsets = values[:, 1].astype(np.int64)
+        values[:, 1] = _NO_START
+        values[0, 1] = 1
+        if starts:
+            # A stop within a token, as in a URL, ends no sentence.
+            places = offsets.searchsorted(starts).clip(max=len(doc) - 1)
+            values[places[offsets[places] == starts], 1] = 1
+    doc.from_array([LEMMA, SENT_START], values)
+
+
+def _make_doc(vocab: Vocab, text: str, words: list[str]) -> Doc:
     """`words` are the parts of `text` between its white space, cut further."""
     spaces = [False] * len(words)
     if len("".join(words)) < len(text):

@@ -15,6 +15,7 @@ from spacy.tokens import Doc
 
 from ..runtime.segmenter import BATCH_CHARS
 from ..text.batching import stream_batches
+from .docs import without_sentences
 
 
 class _Pending(NamedTuple):
@@ -43,6 +44,19 @@ class BatchingChinese(Chinese):
             texts, as_tuples=as_tuples, batch_size=batch_size, n_process=n_process, **options
         )
 
+    def make_doc(self, text: str) -> Doc:
+        return self._for_components(super().make_doc(text))
+
+    def _for_components(self, doc: Doc) -> Doc:
+        """A parser, senter or sentencizer would keep the tokenizer's sentences over its own."""
+        assigned = (self.get_pipe_meta(name).assigns for name in self.pipe_names)
+        if any("token.is_sent_start" in names for names in assigned) and self._has_our_tokenizer():
+            return without_sentences(doc)
+        return doc
+
+    def _has_our_tokenizer(self) -> bool:
+        return hasattr(type(self.tokenizer), "cut_many")
+
     def _multiprocessing_pipe(
         self,
         texts: Iterable[Any],
@@ -65,6 +79,8 @@ class BatchingChinese(Chinese):
         for batch in stream_batches(items, _length, max_chars=BATCH_CHARS, max_items=batch_size):
             texts = [item.text for item in batch if self._is_batched(item)]
             docs = cast(Any, self.tokenizer).pipe(texts, batch_size) if texts else iter(())
+            if self.pipe_names:
+                docs = map(self._for_components, docs)
             for item in batch:
                 if isinstance(item, _Pending):
                     doc = next(docs) if self._is_batched(item) else self.make_doc(item.text)
@@ -78,7 +94,7 @@ class BatchingChinese(Chinese):
         return (
             isinstance(item, _Pending)
             and len(item.text) <= self.max_length
-            and hasattr(type(self.tokenizer), "cut_many")
+            and self._has_our_tokenizer()
             and "make_doc" not in vars(self)
         )
 

@@ -12,7 +12,15 @@ from spacy.language import Language
 
 from ..errors import ModelError
 from ..runtime.model_files import ONNX_NETWORK, ModelFiles
-from ..runtime.pipelines import ENTITY_COMPONENT, TOKENIZER, load_model_files
+from ..runtime.pipelines import (
+    ENTITY_COMPONENT,
+    TOKENIZER,
+    find_part,
+    load_model_files,
+    read_dictionary,
+    write_dictionary,
+)
+from ..text.dictionary import Dictionary
 from ..training.storage import load_tagger, store_tagger
 
 
@@ -29,7 +37,7 @@ def save_pipeline(model: ModelFiles, standard: str, folder: Path) -> None:
     nlp.meta["requirements"] = [f"zh-weidc{extra}>={version('zh-weidc')}"]
     # Not plain "weidc": a package of that name would overwrite the embedded pipeline.
     nlp.meta["name"] = f"weidc_{standard}" + ("_entities" if model.labels else "")
-    _save(nlp, model, folder)
+    _save(nlp, model, folder, Dictionary())
 
 
 def export_pipeline(source: str, folder: Path) -> None:
@@ -39,7 +47,12 @@ def export_pipeline(source: str, folder: Path) -> None:
         nlp = spacy.load(source)
     has_entities = ENTITY_COMPONENT in nlp.component_names
     model = load_model_files(source, ENTITY_COMPONENT) if has_entities else tokenizer
-    _save(nlp, store_tagger(load_tagger(model), eight_bit=True), folder)
+    _save(
+        nlp,
+        store_tagger(load_tagger(model), eight_bit=True),
+        folder,
+        read_dictionary(find_part(source)),
+    )
 
 
 @contextmanager
@@ -56,7 +69,7 @@ def check_replaceable(folder: Path) -> None:
         raise FileExistsError(f"{folder} holds files but no pipeline; choose another --output")
 
 
-def _save(nlp: Language, model: ModelFiles, folder: Path) -> None:
+def _save(nlp: Language, model: ModelFiles, folder: Path, words: Dictionary) -> None:
     check_replaceable(folder)
     folder = folder.resolve()
     scratch = folder.with_name(folder.name + ".partial")
@@ -66,6 +79,7 @@ def _save(nlp: Language, model: ModelFiles, folder: Path) -> None:
     # Written directly, since loading the tagger into `nlp` would build BERT a second time.
     nlp.to_disk(scratch, exclude=[part_name])
     model.to_disk(scratch / part_name)
+    write_dictionary(words, scratch / TOKENIZER)
     folder.mkdir(exist_ok=True)
     shutil.rmtree(folder / ENTITY_COMPONENT, ignore_errors=True)
     # Only what a pipeline writes is replaced, so a model card kept beside it stays.

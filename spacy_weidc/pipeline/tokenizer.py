@@ -1,7 +1,7 @@
 """The spaCy tokenizer."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator
-from itertools import tee
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -12,32 +12,51 @@ from spacy.tokens import Doc
 from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
 
-from ..runtime.model_files import ModelFiles
-from ..runtime.segmenter import BATCH_TEXTS, Segmenter
+from ..runtime.cutting import Token
+from ..runtime.model_files import ModelFiles, read_archive
+from ..runtime.pipelines import read_dictionary, write_dictionary
+from ..runtime.segmenter import BATCH_TEXTS, Segmenter, text_batches
+from ..text.dictionary import FILE_NAME, Dictionary
+from ..text.user_words import UserWords
 from .devices import spacy_device
-from .docs import make_doc
+from .docs import make_docs
 from .language import enable_batching
 
+_LOADING = threading.Lock()
 
-def build_tokenizer_v1(standard: str = "pku") -> Callable[[Language], "WeidcTokenizer"]:
+
+def build_tokenizer_v1(
+    standard: str = "pku", rules: bool = True, sentences: bool = True, confidence: bool = False
+) -> Callable[[Language], "WeidcTokenizer"]:
     """`spacy-weidc.Tokenizer.v1`"""
 
     def create(nlp: Language) -> WeidcTokenizer:
         enable_batching(nlp)
-        return WeidcTokenizer(nlp.vocab, standard=standard)
+        return WeidcTokenizer(
+            nlp.vocab, standard=standard, rules=rules, sentences=sentences, confidence=confidence
+        )
 
     return create
 
 
-class WeidcTokenizer:
+class WeidcTokenizer(UserWords):
     """Uses the embedded tagger until another is loaded into it.
 
-    The pipeline's config owns the settings, so only the tagger is saved and restored.
+    The pipeline's config owns the settings, so only the tagger and words are saved and restored.
     """
 
-    def __init__(self, vocab: Vocab, *, standard: str = "pku") -> None:
+    def __init__(
+        self,
+        vocab: Vocab,
+        *,
+        standard: str = "pku",
+        rules: bool = True,
+        sentences: bool = True,
+        confidence: bool = False,
+    ) -> None:
         self.vocab = vocab
-        self._standard = standard
+        self._standard, self._rules = standard, rules
+        self._doc_options = {"sentences": sentences, "confidence": confidence}
         self._segmenter: Segmenter | None = None
 
     @property
@@ -46,22 +65,26 @@ class WeidcTokenizer:
 
     @property
     def segmenter(self) -> Segmenter:
-        if self._segmenter is None:
-            self._segmenter = Segmenter.load(standard=self._standard)
-        return self._segmenter
+        with _LOADING:
+            if self._segmenter is None:
+                self._segmenter = Segmenter.load(standard=self._standard, rules=self._rules)
+            return self._segmenter
 
-    def use_model(self, model: ModelFiles) -> Self:
-        self._segmenter = Segmenter(model, self._standard, spacy_device())
+    @property
+    def dictionary(self) -> Dictionary:
+        return self.segmenter.dictionary
+
+    def use_model(self, model: ModelFiles, dictionary: Dictionary | None = None) -> Self:
+        self._segmenter = Segmenter(model, self._standard, spacy_device(), self._rules, dictionary)
         return self
 
     def __call__(self, text: str) -> Doc:
-        return make_doc(self.vocab, text, self.cut(text))
+        return next(self.pipe([text]))
 
     def pipe(self, texts: Iterable[str], batch_size: int = BATCH_TEXTS) -> Iterator[Doc]:
-        """Tag in batches, but build each Doc as it is yielded, so that `memory_zone` works."""
-        ahead, behind = tee(texts)
-        for words in self.segmenter.cut_stream(ahead, batch_size=batch_size):
-            yield make_doc(self.vocab, next(behind), words)
+        for batch in text_batches(texts, batch_size):
+            cuts = self.segmenter.cut_batch(batch)
+            yield from make_docs(self.vocab, batch, cuts, **self._doc_options)
 
     def cut(self, text: str) -> list[str]:
         return self.segmenter.cut(text)
@@ -69,29 +92,42 @@ class WeidcTokenizer:
     def cut_many(self, texts: Iterable[str]) -> list[list[str]]:
         return self.segmenter.cut_many(texts)
 
+    def cut_for_search(self, text: str) -> list[str]:
+        return self.segmenter.cut_for_search(text)
+
+    def tokenize(self, text: str, *, search: bool = False) -> list[Token]:
+        return self.segmenter.tokenize(text, search=search)
+
     def initialize(
         self,
         get_examples: Callable[[], Iterable[Example]] | None = None,
         *,
         nlp: Language | None = None,
+        user_dict: str | None = None,
         pkuseg_model: str | None = None,
         pkuseg_user_dict: str | None = "default",
     ) -> None:
         """Keep the weights. Every `zh` config passes the pkuseg settings, which do nothing here."""
         self._segmenter = self.segmenter
+        if user_dict:
+            self.load_words(user_dict)
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         validate_examples(examples, "WeidcTokenizer.score")
         return Scorer.score_tokenization(examples)
 
     def to_bytes(self, **kwargs: Any) -> bytes:
-        return self.segmenter.model.to_bytes()
+        words = {FILE_NAME: self.dictionary.to_bytes()} if self.dictionary else {}
+        return self.segmenter.model.to_bytes(words)
 
     def from_bytes(self, data: bytes, **kwargs: Any) -> Self:
-        return self.use_model(ModelFiles.from_bytes(data))
+        parts = read_archive(data)
+        dictionary = Dictionary.from_bytes(parts.get(FILE_NAME))
+        return self.use_model(ModelFiles.from_parts(parts), dictionary)
 
     def to_disk(self, path: str | PathLike[str], **kwargs: Any) -> None:
         self.segmenter.model.to_disk(Path(path))
+        write_dictionary(self.dictionary, Path(path))
 
     def from_disk(self, path: str | PathLike[str], **kwargs: Any) -> Self:
-        return self.use_model(ModelFiles.from_disk(Path(path)))
+        return self.use_model(ModelFiles.from_disk(Path(path)), read_dictionary(Path(path)))

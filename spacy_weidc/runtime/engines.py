@@ -9,12 +9,15 @@ from numpy.typing import NDArray
 
 from ..errors import needing_train_extra
 from ..text.alphabet import PADDING, Alphabet
+from ..text.batching import stream_batches
 from ..text.decoding import Floats
 from ..text.tags import end_log_odds
 from .model_files import ALPHABET, ONNX_NETWORK, ModelFiles
 
 # Small enough that a layer's vectors stay in the processor's cache.
 _CHUNK = 1024
+# Each run costs objects of its own, so a long text's runs are tagged in groups.
+_RUN_CHARS = 65_536
 
 
 class Engine(ABC):
@@ -33,8 +36,11 @@ class Engine(ABC):
         """For each character, the log-odds that a word ends there; -inf for white space."""
         head = self._model.standards.index(standard)
         scores = np.full(len(stream), -np.inf, dtype=np.float32)
-        if runs := stream.split():
-            ends = self._model.decoder(head).end_scores(self.logits(runs, head))
+        decoder = self._model.decoder(head)
+        batches = stream_batches(stream.split(), len, max_chars=_RUN_CHARS, max_items=_RUN_CHARS)
+        if ends := [
+            np.concatenate(decoder.end_scores(self.logits(runs, head))) for runs in batches
+        ]:
             scores[self._alphabet.encode(stream) != PADDING] = np.concatenate(ends)
         return scores
 

@@ -65,21 +65,20 @@ class ModelFiles:
     def from_disk(cls, folder: Path) -> Self:
         return cls._read(lambda name: (folder / name).read_bytes(), f"the model in {folder}")
 
-    def to_bytes(self) -> bytes:
-        """The same files as on disk, in a zip archive."""
+    def to_bytes(self, others: Mapping[str, bytes] | None = None) -> bytes:
+        """The same files as on disk, and any `others`, in a zip archive."""
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w") as archive:
-            for name, data in self._contents().items():
+            for name, data in {**self._contents(), **(others or {})}.items():
                 archive.writestr(zipfile.ZipInfo(name), data)
         return buffer.getvalue()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        try:
-            with zipfile.ZipFile(io.BytesIO(data)) as archive:
-                parts = {name: archive.read(name) for name in archive.namelist()}
-        except Exception as error:  # Each of zipfile's decompressors raises its own kind.
-            raise ModelError(f"the serialized model is damaged: {error}") from error
+        return cls.from_parts(read_archive(data))
+
+    @classmethod
+    def from_parts(cls, parts: Mapping[str, bytes]) -> Self:
         return cls._read(parts.__getitem__, "the serialized model")
 
     def _contents(self) -> dict[str, bytes]:
@@ -122,6 +121,14 @@ class ModelFiles:
             labels=manifest.get("labels", []),
             transitions=manifest.get("transitions"),
         )
+
+
+def read_archive(data: bytes) -> dict[str, bytes]:
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            return {name: archive.read(name) for name in archive.namelist()}
+    except Exception as error:  # Each of zipfile's decompressors raises its own kind.
+        raise ModelError(f"the serialized model is damaged: {error}") from error
 
 
 def _digest(data: bytes) -> str:

@@ -1,10 +1,12 @@
-"""Finding a pipeline's tagger without spaCy."""
+"""Finding a pipeline's tagger and words without spaCy."""
 
 import importlib.util
 from os import PathLike
 from pathlib import Path
 
 from ..errors import ModelError
+from ..text.dictionary import FILE_NAME, Dictionary
+from ..text.files import replacing
 from .model_files import ModelFiles
 
 EMBEDDED = "zh_weidc"
@@ -13,11 +15,28 @@ ENTITY_COMPONENT = "weidc_ner"
 
 
 def load_model_files(model: str | PathLike[str] = EMBEDDED, part: str = TOKENIZER) -> ModelFiles:
-    """Read a tagger of an installed pipeline package or a pipeline folder, in that order."""
+    return ModelFiles.from_disk(find_part(model, part))
+
+
+def read_dictionary(folder: Path) -> Dictionary:
+    path = folder / FILE_NAME
+    return Dictionary.from_bytes(path.read_bytes() if path.exists() else None)
+
+
+def write_dictionary(dictionary: Dictionary, folder: Path) -> None:
+    if dictionary:
+        with replacing(folder / FILE_NAME) as scratch:
+            scratch.write_bytes(dictionary.to_bytes())
+    else:
+        (folder / FILE_NAME).unlink(missing_ok=True)
+
+
+def find_part(model: str | PathLike[str], part: str = TOKENIZER) -> Path:
+    """A tagger's folder in an installed pipeline package or a pipeline folder, in that order."""
     folders = [*_package_folders(model), Path(model)]
     for folder in folders:
         if (folder / part).is_dir():
-            return ModelFiles.from_disk(folder / part)
+            return folder / part
     if any(folder.exists() for folder in folders):
         kind = "pipeline" if part == TOKENIZER else "pipeline for entities"
         raise ModelError(f"{model} is not a WeiDC {kind}: it has no {part} folder")

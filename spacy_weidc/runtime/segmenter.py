@@ -5,33 +5,45 @@ from os import PathLike
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..errors import ModelError, require
+from ..errors import ModelError, WeidcError, require
 from ..text.batching import stream_batches
 from ..text.decoding import Floats
-from ..text.folding import code_points
+from ..text.dictionary import Dictionary
+from ..text.dictionary_matching import Matchers
 from ..text.tags import TAGS
+from ..text.user_words import UserWords
+from .cutting import Cuts, Token
 from .engines import open_engine
 from .model_files import ModelFiles
-from .pipelines import EMBEDDED, load_model_files
+from .pipelines import EMBEDDED, find_part, read_dictionary
+from .search import with_shorter_words
 
 BATCH_CHARS = 32_768
 BATCH_TEXTS = 1000
+MAX_TEXT_CHARS = 10_000_000
 
 
-class Segmenter:
-    """Cuts text into words. Threads may share one, and it can be pickled.
+class Segmenter(UserWords):
+    """Cuts Chinese text into words. Threads may share one, and it can be pickled.
 
     >>> Segmenter.load().cut("我喜欢大自然。")
     ['我', '喜欢', '大自然', '。']
     """
 
-    def __init__(self, model: ModelFiles, standard: str | None = None, device: str = "cpu") -> None:
+    def __init__(
+        self,
+        model: ModelFiles,
+        standard: str | None = None,
+        device: str = "cpu",
+        rules: bool = True,
+        dictionary: Dictionary | None = None,
+    ) -> None:
         if model.labels:
             raise ModelError("this tagger finds entities; it was not trained to cut words")
-        self.model, self._device = model, device
+        self.model, self.device, self.rules = model, device, rules
         self.standard = model.standards[0] if standard is None else standard
+        self._dictionary = Dictionary() if dictionary is None else dictionary
         self._engine = open_engine(model, device)
 
     @classmethod
@@ -41,12 +53,19 @@ class Segmenter:
         *,
         standard: str | None = None,
         device: str = "cpu",
+        rules: bool = True,
     ) -> Self:
-        """Load a pipeline's tagger by package name or folder. `standard` defaults to its first.
+        """Load a pipeline's tagger and words, by package name or folder.
 
-        A BERT tagger runs on the torch `device`; the small one always runs on the CPU.
+        `standard` defaults to the model's first. A BERT tagger runs on the torch `device`; the
+        small one always runs on the CPU. Without `rules`, the tagger decides on all text.
         """
-        return cls(load_model_files(model), standard, device)
+        folder = find_part(model)
+        return cls(ModelFiles.from_disk(folder), standard, device, rules, read_dictionary(folder))
+
+    @property
+    def dictionary(self) -> Dictionary:
+        return self._dictionary
 
     @property
     def standards(self) -> tuple[str, ...]:
@@ -64,9 +83,9 @@ class Segmenter:
         self._standard = name
 
     def cut(self, text: str) -> list[str]:
-        """The words of `text`. White space separates words and is left out."""
-        _length(text)
-        return self._cut_batch([text])[0]
+        """The words of `text`. White space between words is left out."""
+        text_length(text)
+        return self.cut_batch([text]).words()[0]
 
     def cut_many(self, texts: Iterable[str]) -> list[list[str]]:
         """The same as `cut` on each text, but faster."""
@@ -77,42 +96,62 @@ class Segmenter:
     ) -> Iterator[list[str]]:
         """A lazy `cut_many`, which reads at most `batch_size` texts ahead."""
         batches = text_batches(texts, batch_size)
-        return (words for batch in batches for words in self._cut_batch(batch))
+        return (words for batch in batches for words in self.cut_batch(batch).words())
+
+    def cut_for_search(self, text: str) -> list[str]:
+        """The words of `text`, each long one after the shorter words inside it."""
+        return [token.text for token in self.tokenize(text, search=True)]
+
+    def tokenize(self, text: str, *, search: bool = False) -> list[Token]:
+        """The words of `cut` or `cut_for_search`, with offsets, tags and confidence."""
+        return next(self.tokenize_stream([text], search=search))
+
+    def tokenize_stream(
+        self, texts: Iterable[str], *, search: bool = False, batch_size: int = BATCH_TEXTS
+    ) -> Iterator[list[Token]]:
+        """`tokenize` on each text, lazily and in batches."""
+        for batch in text_batches(texts, batch_size):
+            tokens = self.cut_batch(batch).tokens()
+            if search:
+                tokens = with_shorter_words(list(tokens), self._judge, self._matchers())
+            yield from tokens
 
     def tag_probabilities(self, text: str) -> Floats:
         """P(B), P(I), P(E) and P(S) for each character of `text` that isn't white space."""
-        _length(text)
+        text_length(text)
         head = self.standards.index(self.standard)
         rows = self.model.decoder(head).probabilities(self._engine.logits(text.split(), head))
         return np.concatenate([np.empty((0, len(TAGS)), dtype=np.float32), *rows])
 
-    def _cut_batch(self, texts: list[str]) -> list[list[str]]:
-        # One stream, with line feeds between the texts and spaces between a text's runs.
-        between_runs, between_texts = " " * self._engine.gap, "\n" * self._engine.gap
-        stream = between_texts.join([between_runs.join(text.split()) for text in texts])
-        spaced = _with_spaces(stream, self._engine.score_ends(stream, self.standard) > 0)
-        return [text.split() for text in spaced.split(between_texts)]
+    def cut_batch(self, texts: list[str]) -> Cuts:
+        """The step that the other methods share, for a batch from `text_batches`."""
+        return Cuts(texts, self._engine, self.standard, rules=self.rules, matchers=self._matchers())
+
+    def _matchers(self) -> Matchers | None:
+        return self._dictionary.matchers() if self._dictionary else None
+
+    def _judge(self, pieces: list[str]) -> list[float]:
+        alone = self.tokenize_stream(pieces)
+        return [tokens[0].confidence if len(tokens) == 1 else 0.0 for tokens in alone]
 
     def __reduce__(self) -> tuple[Any, ...]:
         # An engine can't be pickled; it is opened again from the model's files.
-        return type(self), (self.model, self.standard, self._device)
+        return type(self), (self.model, self.standard, self.device, self.rules, self._dictionary)
 
 
 def text_batches(texts: Iterable[str], batch_size: int) -> Iterator[list[str]]:
     if isinstance(texts, str):
         raise TypeError("expected an iterable of texts, not one str")
-    return stream_batches(texts, _length, max_chars=BATCH_CHARS, max_items=batch_size)
+    return stream_batches(texts, text_length, max_chars=BATCH_CHARS, max_items=batch_size)
 
 
-def _length(text: str) -> int:
+def text_length(text: str) -> int:
+    """Also refuses what can't be cut."""
     if not isinstance(text, str):
         raise TypeError(f"a text must be a str, not {type(text).__name__}")
+    if len(text) > MAX_TEXT_CHARS:
+        raise WeidcError(
+            f"a text has {len(text):,} characters and the limit is {MAX_TEXT_CHARS:,}; "
+            "pass its paragraphs as separate texts"
+        )
     return len(text)
-
-
-def _with_spaces(text: str, ends: NDArray[np.bool_]) -> str:
-    """Put a space after each end, so that `str.split` makes the words in one call."""
-    places = np.arange(len(text)) + np.cumsum(ends) - ends
-    spaced = np.full(len(text) + np.count_nonzero(ends), ord(" "), dtype="<u4")
-    spaced[places] = code_points(text)
-    return spaced.tobytes().decode("utf-32-le", "surrogatepass")

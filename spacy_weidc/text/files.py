@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from ..errors import ConfigError, CorpusError
+from ..errors import ConfigError, CorpusError, DecodingError
 
 DEFAULT_ENCODING = "utf-8-sig"
 
@@ -29,16 +29,15 @@ def decode_lines(stream: IO[bytes], name: str, encoding: str) -> Iterator[str]:
         lines = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
     except LookupError as error:
         raise ConfigError(f"{encoding!r} is not a text encoding") from error
-    remedy = "name the file's encoding with --encoding (in a config, corpus.encoding)"
     try:
         for number, line in enumerate(lines, 1):
             if fault := _NOT_TEXT.search(line):
                 place = f"{name}, line {number}, column {fault.start() + 1}"
-                raise CorpusError(f"{place} is not {encoding} text; {remedy}")
+                raise DecodingError(f"{place} is not {encoding} text")
             # Joining files leaves byte order marks at the start of later lines too.
             yield line.rstrip("\n").removeprefix("\ufeff")
     except UnicodeError as error:
-        raise CorpusError(f"{name} is not {encoding} text ({error}); {remedy}") from error
+        raise DecodingError(f"{name} is not {encoding} text ({error})") from error
     except (lzma.LZMAError, EOFError) as error:
         raise CorpusError(f"{name} can't be unpacked: {error}") from error
 
@@ -55,8 +54,11 @@ def files_in(paths: Iterable[Path], patterns: Sequence[str]) -> list[Path]:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path, suffix: str = ".partial") -> Iterator[Path]:
     """Yield a scratch path that becomes `path` on success, so no half-written file is seen."""
-    scratch = path.with_name(path.name + ".partial")
-    yield scratch
-    os.replace(scratch, path)
+    scratch = path.with_name(path.name + suffix)
+    try:
+        yield scratch
+        os.replace(scratch, path)
+    finally:
+        scratch.unlink(missing_ok=True)

@@ -25,7 +25,8 @@ def test_model_best_scores_what_training_reported(request, pipeline, sample):
     best = request.getfixturevalue(pipeline)
     history = json.loads((best.parent / "history.json").read_text())
     reported = history["epochs"][history["best_epoch"] - 1]["dev_f"]
-    scores = evaluate(sample / "train.txt", spacy.load(best).tokenizer.cut_many)
+    nlp = spacy.load(best, config={"nlp.tokenizer.rules": False})
+    scores = evaluate(sample / "train.txt", nlp.tokenizer.cut_many)
     assert scores.f == pytest.approx(reported)
     assert reported > 0.85
 
@@ -145,11 +146,13 @@ def test_a_word_tagger_replaces_an_entity_tagger_whole(weidc, entity_pipeline, f
 def test_export_keeps_other_components_and_files(weidc, small_pipeline, folder, sample_texts):
     nlp = spacy.load(small_pipeline)
     nlp.add_pipe("sentencizer")
+    nlp.tokenizer.add_words(["今天天气"])
     nlp.to_disk("source")
     weidc("export", "source", "--output", "exported")
     (folder / "exported" / "README.md").write_text("mine")
     assert weidc("export", "source", "--output", "exported").exit_code == 0
     exported = spacy.load("exported")
+    assert "今天天气" in exported.tokenizer.dictionary
     assert exported.pipe_names == ["sentencizer"]
     assert exported.tokenizer.cut_many(sample_texts) == nlp.tokenizer.cut_many(sample_texts)
     assert (folder / "exported" / "README.md").read_text() == "mine"

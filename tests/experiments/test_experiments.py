@@ -44,7 +44,10 @@ def find(rows, **labels):
 def test_a_table_has_our_mean_and_spread_beside_the_papers(run, sample, tmp_path):
     rows = run("table-5", only="pku-bert-best-w4", seeds=2)
     folders = [tmp_path / "runs" / "pku-bert-best-w4" / f"seed-{n}" / "model-best" for n in (0, 1)]
-    f = [100 * evaluate(sample / "test.txt", Segmenter.load(path).cut_many).f for path in folders]
+    f = [
+        100 * evaluate(sample / "test.txt", Segmenter.load(path, rules=False).cut_many).f
+        for path in folders
+    ]
     mean, spread = statistics.mean(f), statistics.stdev(f)
     assert spread > 0
     cell = find(rows, Model="BERT +best +w4", Corpus="pku")["F"]

@@ -40,7 +40,7 @@ def test_each_standard_has_its_own_head(
     files = json.dumps({"chars": str(chars), "pku": str(sample / "train.txt")})
     overrides = {"paths.train": files, "paths.dev": files, "model.decoder": decoder}
     weidc("train", "small", "-o", tmp_path, *flags(overrides), '--corpus.encoding={"chars": "gbk"}')
-    segmenter = Segmenter.load(tmp_path / "model-best")
+    segmenter = Segmenter.load(tmp_path / "model-best", rules=False)
     assert segmenter.standards == ("pku", "chars")
     best = json.loads((tmp_path / "history.json").read_text())
     dev_f = best["epochs"][best["best_epoch"] - 1]["dev_f_pku"]

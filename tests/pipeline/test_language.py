@@ -17,10 +17,10 @@ def tokens(docs):
 
 @pytest.fixture
 def batches(monkeypatch):
-    seen, cut_batch = [], Segmenter._cut_batch
+    seen, cut_batch = [], Segmenter.cut_batch
     monkeypatch.setattr(
         Segmenter,
-        "_cut_batch",
+        "cut_batch",
         lambda self, texts: seen.append(len(texts)) or cut_batch(self, texts),
     )
     return seen
@@ -83,7 +83,8 @@ def test_docs_before_a_bad_item_arrive_and_then_spacys_error(nlp, bad, code):
         next(docs)
 
 
-def test_disable_is_passed_on(nlp):
+def test_disable_is_passed_on():
+    nlp = spacy.load("zh_weidc", config={"nlp.tokenizer.sentences": False})
     nlp.add_pipe("sentencizer")
     assert next(nlp.pipe(["你好。再见。"])).has_annotation("SENT_START")
     assert not next(nlp.pipe(["你好。再见。"], disable=["sentencizer"])).has_annotation(

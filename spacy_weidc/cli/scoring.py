@@ -1,7 +1,6 @@
-"""The subcommands that work in the base install."""
+"""`weidc evaluate`"""
 
 import json
-import sys
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -13,12 +12,12 @@ from ..errors import ConfigError
 from ..runtime import evaluation
 from ..runtime.entities import EntityFinder
 from ..runtime.pipelines import EMBEDDED
-from ..runtime.segmenter import BATCH_TEXTS, Segmenter
+from ..runtime.segmenter import Segmenter
 from ..text.corpus import read_words
-from ..text.files import DEFAULT_ENCODING, decode_lines, read_lines
+from ..text.files import DEFAULT_ENCODING
 from ..text.matching import match_forward
 from ..text.scores import Scores
-from .common import Device, Encoding, Model, OpenCC, Standard, one_line_errors
+from .common import Device, Encoding, Model, OpenCC, Rules, Standard, one_line_errors
 
 _SCORE_NAMES = {
     "precision": "P",
@@ -28,30 +27,6 @@ _SCORE_NAMES = {
     "oov_recall": "R_oov",
     "iv_recall": "R_iv",
 }
-
-
-@one_line_errors()
-def cut(
-    files: Annotated[
-        list[Path] | None, typer.Argument(help="Text files. By default, or for -, standard input.")
-    ] = None,
-    model: Model = EMBEDDED,
-    standard: Standard = None,
-    encoding: Encoding = DEFAULT_ENCODING,
-    device: Device = "cpu",
-) -> None:
-    """Print each line's words with one space between them, as UTF-8."""
-    segmenter = Segmenter.load(model, standard=standard, device=device)
-    for file in files or [Path("-")]:
-        lines, typed = read_lines(file, encoding), False
-        if str(file) == "-":
-            lines = decode_lines(sys.stdin.buffer, "standard input", encoding)
-            typed = sys.stdin.isatty()
-        for words in segmenter.cut_stream(lines, batch_size=1 if typed else BATCH_TEXTS):
-            sys.stdout.buffer.write(" ".join(words).encode() + b"\n")
-            if typed:
-                sys.stdout.buffer.flush()
-        sys.stdout.buffer.flush()
 
 
 @one_line_errors()
@@ -73,6 +48,7 @@ def evaluate(
     entities: Annotated[
         bool, typer.Option("--entities", help="Score named entities, not words.")
     ] = False,
+    rules: Rules = True,
     device: Device = "cpu",
 ) -> None:
     """Print word precision, recall and F, as the SIGHAN Bakeoff defines them."""
@@ -93,7 +69,7 @@ def evaluate(
     elif predicted:
         cut_many = lambda _: read_words(predicted, encoding, opencc)  # noqa: E731
     else:
-        cut_many = Segmenter.load(model, standard=standard, device=device).cut_many
+        cut_many = Segmenter.load(model, standard=standard, device=device, rules=rules).cut_many
     scores = evaluation.evaluate(
         gold, cut_many, known_words=known_words, encoding=encoding, opencc=opencc
     )

@@ -1,0 +1,84 @@
+"""`weidc cut`"""
+
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..errors import DecodingError
+from ..runtime.pipelines import EMBEDDED
+from ..runtime.segmenter import Segmenter
+from ..streams.files import STANDARD_STREAM, cut_files
+from ..streams.formats import FORMATS, Formatter
+from ..text.corpus import read_words
+from ..text.files import DEFAULT_ENCODING
+from .common import Device, Encoding, Model, Rules, Standard, one_line_errors
+
+
+@one_line_errors()
+def cut(
+    files: Annotated[
+        list[Path] | None, typer.Argument(help="Text files. By default, or for -, standard input.")
+    ] = None,
+    model: Model = EMBEDDED,
+    standard: Standard = None,
+    encoding: Encoding = DEFAULT_ENCODING,
+    field: Annotated[
+        str | None, typer.Option(help="Read JSON Lines, with the text in this field.")
+    ] = None,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="The file to write, whole or not at all.")
+    ] = STANDARD_STREAM,
+    format: Annotated[
+        str | None,
+        typer.Option(help="text, jsonl, conllu or spacy. By default the output's suffix, or text."),
+    ] = None,
+    search: Annotated[
+        bool, typer.Option("--search", help="Add the shorter words inside long ones.")
+    ] = False,
+    confidence: Annotated[
+        bool, typer.Option("--confidence", help="Add each word's probability.")
+    ] = False,
+    word_lists: Annotated[
+        list[Path] | None, typer.Option("--dict", help="A file of words to keep whole. Repeatable.")
+    ] = None,
+    dict_mode: Annotated[str, typer.Option(help="force or prefer.")] = "force",
+    dict_format: Annotated[str, typer.Option(help="auto, plain or jieba.")] = "auto",
+    dict_encoding: Annotated[
+        str, typer.Option(help="The encoding of --dict and --splits.")
+    ] = DEFAULT_ENCODING,
+    ignore_case: Annotated[
+        bool, typer.Option("--ignore-case", help="Match the words of --dict in any case.")
+    ] = False,
+    splits: Annotated[
+        Path | None, typer.Option(help="A file of phrases to cut at their spaces, one a line.")
+    ] = None,
+    rules: Rules = True,
+    workers: Annotated[int, typer.Option(help="How many processes cut.")] = 1,
+    device: Device = "cpu",
+) -> None:
+    """Cut each line into words. The output is UTF-8, by default with a space between words."""
+    segmenter = Segmenter.load(model, standard=standard, device=device, rules=rules)
+    try:
+        for path in word_lists or ():
+            segmenter.load_words(
+                path, dict_mode, ignore_case, format=dict_format, encoding=dict_encoding
+            )
+        if splits:
+            lines = read_words(splits, dict_encoding)
+            segmenter.add_splits(parts if parts[1:] else parts[0] for parts in lines)
+    except DecodingError as error:
+        raise DecodingError(error.cause, "--dict-encoding") from error
+    suffix = Path(output.name.removesuffix(".xz")).suffix.removeprefix(".").lower()
+    formatter = Formatter(
+        segmenter, format or (suffix if suffix in FORMATS else "text"), search, confidence
+    )
+    # As an exception, a request to stop also removes the unfinished output.
+    earlier = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        inputs = files or [STANDARD_STREAM]
+        cut_files(inputs, formatter, output, field=field, encoding=encoding, workers=workers)
+    finally:
+        signal.signal(signal.SIGTERM, earlier)

@@ -1,0 +1,1 @@
+"""Cutting files and streams of lines, as `weidc cut` does."""

@@ -1,0 +1,100 @@
+"""A byte for each character that says what kind it is, and where grapheme clusters join."""
+
+import unicodedata
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+from .folding import CODE_SPACE, code_points
+
+Kinds = NDArray[np.uint8]
+
+# Printable ASCII stands for itself, so that patterns for addresses and numbers read plainly.
+SPACE = ord(" ")
+(
+    HAN,
+    IN_WORD,  # A mark that some standards keep within a word, as in 马克·吐温 and 30℃.
+    LETTER,
+    EAST_ASIAN_LETTER,
+    APOSTROPHE,
+    COLON,
+    ELLIPSIS,
+    SYMBOL,
+    CONTROL,
+    EMOJI,
+    # The rest take part in grapheme clusters, and the last three extend the one before.
+    FLAG_HALF,
+    PREFIX,
+    MARK,
+    KEYCAP,
+    JOINER,
+) = range(0x80, 0x8F)
+
+_UNSEEN = 0
+_FULL_WIDTH = regex.compile("[Ａ-Ｚａ-ｚ．％＠／－＿＆＝]")
+_FIRST_MATCH = [
+    (regex.compile(pattern), kind)
+    for pattern, kind in [
+        ("\u200d", JOINER),
+        ("\u20e3", KEYCAP),
+        (r"[\p{GCB=Extend}\p{GCB=SpacingMark}]", MARK),
+        (r"\p{GCB=Prepend}", PREFIX),
+        (r"\p{GCB=Regional_Indicator}", FLAG_HALF),
+        ("[\u00ad\u2010\u2011]", ord("-")),
+        (r"\p{GCB=Control}", CONTROL),
+        (r"\p{Extended_Pictographic}", EMOJI),
+        # Rare Han characters are often in the private use area, or newer than the tables.
+        (r"[\p{Script=Han}\p{Co}\p{Cn}○〆]", HAN),
+        (r"[\p{Nd}₀-₉]", ord("0")),
+        (r"[\p{Hangul}\p{Hiragana}\p{Katakana}\p{Bopomofo}ーｰ]", EAST_ASIAN_LETTER),
+        (r"\p{L}", LETTER),
+        ("[‰‱]", ord("%")),
+        ("’", APOSTROPHE),
+        ("：", COLON),
+        ("[…⋯]", ELLIPSIS),
+        (r"[·•‧・∶—―─–＋±×°℃℉′″²³\p{Nl}]", IN_WORD),
+    ]
+]
+# Filled as characters are met, since classing all of Unicode would take seconds.
+_KINDS = np.full(CODE_SPACE, _UNSEEN, dtype=np.uint8)
+_KINDS[0x4E00:0xA000] = HAN
+
+
+def kinds_of(text: str) -> Kinds:
+    codes = code_points(text)
+    kinds = _KINDS.take(codes)
+    if not kinds.all():
+        for code in set(codes[kinds == _UNSEEN].tolist()):
+            _KINDS[code] = _kind(chr(code))
+        kinds = _KINDS.take(codes)
+    return kinds
+
+
+def _kind(char: str) -> int:
+    if char.isspace():
+        return SPACE
+    if "!" <= char <= "~" or _FULL_WIDTH.match(char):
+        return ord(unicodedata.normalize("NFKC", char))
+    return next((kind for pattern, kind in _FIRST_MATCH if pattern.match(char)), SYMBOL)
+
+
+def cluster_starts(kinds: Kinds) -> NDArray[np.intp]:
+    """Where grapheme clusters begin (UAX #29), except that white space joins nothing.
+
+    Hangul and Indic syllables are left out, as runs of letters stay whole anyway. This takes
+    linear time, which `regex`'s own \\X doesn't on a row of flags.
+    """
+    places = np.arange(len(kinds), dtype=np.int32)
+    is_mark, is_flag = kinds >= MARK, kinds == FLAG_HALF
+    can_join = (kinds != SPACE) & (kinds != CONTROL)
+    bases = kinds[np.maximum.accumulate(np.where(is_mark, 0, places))]
+    flags_so_far = places - np.maximum.accumulate(np.where(is_flag, -1, places))
+    starts = np.ones(len(kinds), dtype=bool)
+    starts[1:] = ~(
+        (can_join[:-1] & is_mark[1:])
+        | ((kinds[:-1] == PREFIX) & can_join[1:])
+        | ((kinds[:-1] == JOINER) & (bases[:-1] == EMOJI) & (kinds[1:] == EMOJI))
+        | (is_flag[1:] & (flags_so_far[1:] % 2 == 0))
+    )
+    return np.flatnonzero(starts)
