@@ -6,12 +6,9 @@ python benchmarks/compare.py pku=assets/pku/test.txt msr=assets/msr/test.txt
 import argparse
 import contextlib
 import logging
-import os
 import platform
-import statistics
 import sys
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -19,14 +16,13 @@ import jieba
 import spacy
 import thulac
 from spacy.language import Language
+from timing import Contender, median_speeds, print_header, print_row, use_one_core
 
 from spacy_weidc import Segmenter
 from spacy_weidc.text.corpus import read_words
 from spacy_weidc.text.scores import score_words
 
 CutMany = Callable[[list[str]], list[list[str]]]
-#: Prepares, outside the timing, a job to run over the texts.
-Contender = Callable[[list[str]], Callable[[], object]]
 
 
 def jieba_pipeline() -> Language:
@@ -39,6 +35,7 @@ def load_segmenters(model: str) -> dict[str, CutMany]:
     nlp = spacy.load(model)
     return {
         model: lambda texts: [[token.text for token in doc] for doc in nlp.pipe(texts)],
+        f"{model} without rules": Segmenter.load(model, rules=False).cut_many,
         "jieba": lambda texts: [jieba.lcut(text) for text in texts],
         "thulac": lambda texts: [thulac_cut(text, text=True).split() for text in texts],
     }
@@ -83,36 +80,13 @@ def speed_pairs(model: str, peers: dict[str, CutMany]) -> dict[str, tuple[Conten
     }
 
 
-def median_speeds(contenders: Sequence[Contender], texts: list[str], rounds: int) -> list[float]:
-    """Characters a second. The contenders take turns, so that a busy spell hits all alike."""
-    seconds: list[list[float]] = [[] for _ in contenders]
-    for _ in range(rounds):
-        for prepare, times in zip(contenders, seconds, strict=True):
-            job = prepare(texts)
-            start = time.perf_counter()
-            job()
-            times.append(time.perf_counter() - start)
-    return [sum(map(len, texts)) / statistics.median(times) for times in seconds]
-
-
-def print_row(*cells: str) -> None:
-    print("|", " | ".join(cells), "|", flush=True)
-
-
-def print_header(*cells: str) -> None:
-    print()
-    print_row(*cells)
-    print("|" + "---|" * len(cells))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("gold", nargs="+", metavar="NAME=FILE", help="segmented UTF-8 text")
     parser.add_argument("--model", default="zh_weidc")
     parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
-    if hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    use_one_core()
     jieba.setLogLevel(logging.WARNING)
     jieba.initialize()
 
