@@ -1,5 +1,6 @@
 """Building Docs whose text is exactly the input."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -54,16 +55,13 @@ def _set_lemmas_and_sentences(doc: Doc, starts: list[int] | None) -> None:
     if not len(doc):
         return
     values: Any = doc.to_array([ORTH, IDX])
-    if starts is None:
-        values[:, 1] = 0
-    else:
-        offsets = values[:, 1].astype(np.int64)
-        values[:, 1] = _NO_START
-        values[0, 1] = 1
-        if starts:
-            # A stop within a token, as in a URL, ends no sentence.
-            places = offsets.searchsorted(starts).clip(max=len(doc) - 1)
-            values[places[offsets[places] == starts], 1] = 1
+    offsets = values[:, 1].tolist() if starts else []
+    values[:, 1] = 0 if starts is None else _NO_START
+    values[0, 1] = 1
+    for start in starts or ():
+        # A stop within a token, as in a URL, ends no sentence.
+        if offsets[place := bisect_right(offsets, start) - 1] == start:
+            values[place, 1] = 1
     doc.from_array([LEMMA, SENT_START], values)
 
 

@@ -21,6 +21,7 @@ from ..text.user_words import UserWords
 from .devices import spacy_device
 from .docs import make_docs
 from .language import enable_batching
+from .lexemes import quicken
 
 _LOADING = threading.Lock()
 
@@ -32,6 +33,7 @@ def build_tokenizer_v1(
 
     def create(nlp: Language) -> WeidcTokenizer:
         enable_batching(nlp)
+        quicken(nlp.vocab)
         return WeidcTokenizer(
             nlp.vocab, standard=standard, rules=rules, sentences=sentences, confidence=confidence
         )

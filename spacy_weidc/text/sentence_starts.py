@@ -14,6 +14,8 @@ _GOES_ON = tuple("》〉，,、；;：")
 
 def sentence_starts(text: str) -> list[int]:
     """The offsets after each stop or line break, with its closing marks and white space."""
+    if not _ENDING.search(text, 0, len(text) - 1):
+        return []
     starts = []
     position = counted = len(text) - len(text.lstrip())
     quotes = 0
