@@ -19,10 +19,10 @@ from spacy_weidc import Segmenter
 from spacy_weidc.text.corpus import read_words
 
 
-def word_list(size: int) -> list[str]:
+def word_list(size: int, shortest: int) -> list[str]:
     """jieba's own words, which match nearly everywhere, and pairs of them to make up the size."""
     with jieba.get_dict_file() as lines:
-        known = [line.decode().split()[0] for line in lines]
+        known = [word for line in lines if len(word := line.decode().split()[0]) >= shortest]
     words, rng = dict.fromkeys(known[:size]), random.Random(0)
     while len(words) < size:
         words["".join(rng.choices(known, k=2))] = None
@@ -44,6 +44,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("text", type=Path, help="UTF-8 text; its spaces are dropped")
     parser.add_argument("--entries", type=int, default=500_000)
+    parser.add_argument("--shortest", type=int, default=1, help="the least length of an entry")
     parser.add_argument("--rounds", type=int, default=7)
     options = parser.parse_args()
     use_one_core()
@@ -54,7 +55,7 @@ def main() -> None:
     print_header("Mode", "Seconds to load, ours / jieba's", "Speed, with / without")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "words.txt")
-        path.write_text("\n".join(word_list(options.entries)), encoding="utf-8")
+        path.write_text("\n".join(word_list(options.entries, options.shortest)), encoding="utf-8")
         theirs = seconds_to_first_cut(partial(jieba.load_userdict, str(path)), jieba.lcut)
         for mode in ("force", "prefer"):
             loaded, bare = Segmenter.load(), Segmenter.load()

@@ -18,7 +18,8 @@ Mask = NDArray[np.bool_]
 #: The mode of a word that is never to come out whole.
 SPLIT = "split"
 #: A `prefer` entry yields where the log-odds against a boundary at either edge are above this.
-PREFER_BONUS = 4.0
+#: On dev text, a higher value finds few more unknown words and cuts more known ones.
+PREFER_BONUS = 6.0
 
 # Bounds the memory for matches, however many entries overlap.
 _CHUNK = 8192
@@ -88,13 +89,13 @@ class Matcher:
             matches = matches.where(
                 np.argsort(rank - self._needs_case[matches.numbers], kind="stable")
             )
-            winners = []
-            for index, (start, stop) in enumerate(
-                zip(matches.starts.tolist(), matches.stops.tolist(), strict=True)
-            ):
-                if start >= reached:
-                    winners.append(index)
-                    reached = stop
+            following = matches.starts.searchsorted(matches.stops).tolist()
+            winners, index, count = [], int(matches.starts.searchsorted(reached)), len(following)
+            while index < count:
+                winners.append(index)
+                index = following[index]
+            if winners:
+                reached = matches.stops[winners[-1]]
             yield matches.where(np.array(winners, dtype=np.int64))
 
 
