@@ -11,8 +11,13 @@ from .cutting import Token
 
 #: The tagger's confidence that each of some strings of Han characters is one word.
 Judge = Callable[[list[str]], list[float]]
+#: For each of some strings, the tagger's log-odds that a word ends at each character.
+Score = Callable[[list[str]], list[list[float]]]
+_Piece = tuple[int, int, float]
 
-_MIN_CONFIDENCE = 0.9
+# Shown alone, most short strings look like words. So a piece must also hold together better than
+# it holds to its neighbours, unless the tagger is sure of it.
+_LIKELY, _SURE = 0.9, 0.998
 _LENGTHS = (2, 3, 4)
 _HAN_RUN = regex.compile(r"\p{Script=Han}{2,}")
 _ALPHANUMERIC_RUN = regex.compile(r"[[\p{L}\p{M}\p{Nd}]--\p{Script=Han}]{2,}", regex.V1)
@@ -20,13 +25,13 @@ _LETTER = regex.compile(r"[\p{L}--\p{Script=Han}]", regex.V1)
 
 
 def with_shorter_words(
-    texts: Sequence[list[Token]], judge: Judge, matchers: Matchers | None
+    texts: Sequence[list[Token]], judge: Judge, score: Score, matchers: Matchers | None
 ) -> Iterator[list[Token]]:
     """Put before each token the words inside it, shortest first, as jieba does."""
     long_words = {token.text for tokens in texts for token in tokens if len(token.text) > 2}
-    pieces = list({word[start:stop] for word in long_words for start, stop in _han_spans(word)})
-    judged = dict(zip(pieces, judge(pieces), strict=True))
-    inner = {word: _inner_words(word, judged, matchers) for word in long_words}
+    runs = list({run for word in long_words for run in _HAN_RUN.findall(word)})
+    han = _han_words(runs, judge, score)
+    inner = {word: _inner_words(word, han, matchers) for word in long_words}
     for tokens in texts:
         expanded = []
         for token in tokens:
@@ -38,19 +43,30 @@ def with_shorter_words(
         yield expanded
 
 
-def _han_spans(word: str) -> Iterator[tuple[int, int]]:
-    for run in _HAN_RUN.finditer(word):
-        for length in _LENGTHS:
-            yield from (
-                (start, start + length) for start in range(run.start(), run.end() - length + 1)
-            )
+def _han_words(runs: list[str], judge: Judge, score: Score) -> dict[str, list[_Piece]]:
+    """The likely words within each run of Han characters."""
+    pieces = list({run[start:stop] for run in runs for start, stop in _spans(run)})
+    judged = dict(zip(pieces, judge(pieces), strict=True))
+    words: dict[str, list[_Piece]] = {run: [] for run in runs}
+    for run, ends in zip(runs, score(runs), strict=True):
+        for start, stop in _spans(run):
+            confidence = judged[run[start:stop]]
+            # Index -1 reads the run's end, which like its start is a boundary.
+            is_part = min(ends[start - 1], ends[stop - 1]) > max(ends[start : stop - 1])
+            if confidence >= (_LIKELY if is_part else _SURE):
+                words[run].append((start, stop, confidence))
+    return words
 
 
-def _inner_words(word: str, judged: dict[str, float], matchers: Matchers | None) -> list[Token]:
+def _spans(run: str) -> Iterator[tuple[int, int]]:
+    return ((start, start + size) for size in _LENGTHS for start in range(len(run) - size + 1))
+
+
+def _inner_words(word: str, han: dict[str, list[_Piece]], matchers: Matchers | None) -> list[Token]:
     found = {
-        (start, stop): ("", judged[word[start:stop]])
-        for start, stop in _han_spans(word)
-        if judged[word[start:stop]] >= _MIN_CONFIDENCE
+        (run.start() + start, run.start() + stop): ("", confidence)
+        for run in _HAN_RUN.finditer(word)
+        for start, stop, confidence in han[run[0]]
     }
     if _LETTER.search(word):
         found |= {run.span(): ("", 1.0) for run in _ALPHANUMERIC_RUN.finditer(word)}

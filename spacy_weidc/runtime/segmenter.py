@@ -1,6 +1,7 @@
 """Word segmentation without spaCy."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from os import PathLike
 from typing import Any, Self
 
@@ -113,7 +114,9 @@ class Segmenter(UserWords):
         for batch in text_batches(texts, batch_size):
             tokens = self.cut_batch(batch).tokens()
             if search:
-                tokens = with_shorter_words(list(tokens), self._judge, self._matchers())
+                tokens = with_shorter_words(
+                    list(tokens), self._judge, self._score, self._matchers()
+                )
             yield from tokens
 
     def tag_probabilities(self, text: str) -> Floats:
@@ -133,6 +136,11 @@ class Segmenter(UserWords):
     def _judge(self, pieces: list[str]) -> list[float]:
         alone = self.tokenize_stream(pieces)
         return [tokens[0].confidence if len(tokens) == 1 else 0.0 for tokens in alone]
+
+    def _score(self, runs: list[str]) -> list[list[float]]:
+        scores = self._engine.score_ends((" " * self._engine.gap).join(runs), self.standard)
+        ends = iter(scores[scores != -np.inf].tolist())
+        return [list(islice(ends, len(run))) for run in runs]
 
     def __reduce__(self) -> tuple[Any, ...]:
         # An engine can't be pickled; it is opened again from the model's files.
