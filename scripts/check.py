@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import venv
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -30,8 +31,12 @@ def main() -> None:
     if lint:
         run("ruff", "check", ".")
         run("ruff", "format", "--check", ".")
-        run("mypy")
-    run("pytest", "--quiet")
+    # Each takes minutes on one core, so they run side by side.
+    with ThreadPoolExecutor() as pool:
+        types = pool.submit(run, "mypy") if lint else None
+        run("pytest", "--quiet")
+        if types:
+            types.result()
 
 
 if __name__ == "__main__":
