@@ -114,6 +114,8 @@ def _quiet_transformers() -> Iterator[None]:
 
 class BertEncoder(Encoder):
     kind = "bert"
+    # The paper's batch in one piece takes 15 GB.
+    cpu_training_chars = 1024
     #: The pretrained model's id for each of the alphabet's.
     piece_ids: Tensor
 

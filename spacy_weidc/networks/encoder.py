@@ -17,6 +17,8 @@ class Encoder(nn.Module):
     #: The most characters it takes at once, and the context to give each side of a cut.
     window: int
     margin: int
+    #: On a CPU, a batch is learned in parts of at most this many padded characters.
+    cpu_training_chars: int | None = None
     #: JSON values that, with the alphabet, rebuild the module before its weights are loaded.
     settings: dict[str, Any]
 

@@ -20,6 +20,7 @@ class BatchPlan:
     ) -> None:
         self.sentences = sentences
         self._lengths = [len(sentence.text) for sentence in sentences]
+        self._label_counts = [int((~np.isnan(sentence.ends)).sum()) for sentence in sentences]
         self._max_chars, self._max_rows, self._seed = max_chars, max_rows, seed
         rows = max(1, max_chars * len(sentences) // sum(self._lengths))
         self._pool_size = _BATCHES_PER_POOL * min(rows, max_rows or rows)
@@ -38,6 +39,12 @@ class BatchPlan:
             )
         ]
         return [batches[index] for index in generator.permutation(len(batches))]
+
+    def parts(self, batch: Sequence[int], max_chars: int) -> list[list[int]]:
+        return list(length_batches(batch, self._lengths, max_chars=max_chars))
+
+    def label_counts(self, batch: Sequence[int]) -> list[int]:
+        return [self._label_counts[index] for index in batch]
 
     def endless(self) -> Iterator[list[int]]:
         for number in count():

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 from itertools import islice, repeat
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -96,24 +97,17 @@ class Trainer:
 
     def step(self, gold: Sequence[int], labelled: Sequence[int] = ()) -> None:
         """Learn from one batch, given as indices into the sentences as cut to length."""
-        gold, gold_weight = self._processes.share(gold, _sizes(self._gold, gold))
-        labelled_sentences, labelled_weight = [], 0.0
-        if self._labelled:
-            sizes = _sizes(self._labelled, labelled)
-            labelled, labelled_weight = self._processes.share(labelled, sizes)
-            labelled_sentences = [self._labelled.sentences[index] for index in labelled]
-        lessons = self._current_lessons()
-        with self._optimizer.precision():
-            loss = self._objective(
-                [self._gold.sentences[index] for index in gold],
-                lessons and [lessons[index] for index in gold],
-                labelled_sentences,
-                gold_weight=gold_weight * self._gold_share,
-                labelled_weight=labelled_weight * (1 - self._gold_share),
-            )
-        if not math.isfinite(value := self._processes.mean(loss.item())):
+        value = 0.0
+        passes = self._passes(gold, labelled)
+        for number, inputs in enumerate(passes, 1):
+            with self._processes.accumulating(self._objective, is_last=number == len(passes)):
+                with self._optimizer.precision():
+                    loss = self._objective(**inputs)
+                self._optimizer.accumulate(loss)
+            value += loss.item()
+        if not math.isfinite(value := self._processes.mean(value)):
             raise ConfigError(f"the loss became {value}; lower training.learn_rate")
-        self._optimizer.update(loss, self.progress.step)
+        self._optimizer.update(self.progress.step)
         self.progress.step += 1
         self.progress.epoch_step += 1
         self.progress.epoch_loss_sum += value
@@ -123,6 +117,32 @@ class Trainer:
         progress = self.progress
         remaining = self._gold.one_pass(len(progress.epochs))[progress.epoch_step :]
         return remaining[: self._total_steps - progress.step]
+
+    def _passes(self, gold: Sequence[int], labelled: Sequence[int]) -> list[dict[str, Any]]:
+        """The objective's inputs, in parts whose gradients add up to the batch's."""
+        lessons = self._current_lessons()
+        passes: list[dict[str, Any]] = []
+        if self._labelled:
+            for part, weight in self._parts(self._labelled, labelled):
+                sentences = [self._labelled.sentences[index] for index in part]
+                passes.append({"sentences": sentences, "weight": weight * (1 - self._gold_share)})
+        # Gold text goes last: processes exchange gradients then, and only it uses every weight.
+        for part, weight in self._parts(self._gold, gold):
+            passes.append(
+                {
+                    "sentences": [self._gold.sentences[index] for index in part],
+                    "weight": weight * self._gold_share,
+                    "lessons": lessons and [lessons[index] for index in part],
+                }
+            )
+        return passes
+
+    def _parts(self, plan: BatchPlan, batch: Sequence[int]) -> list[tuple[list[int], float]]:
+        own, weight = self._processes.share(batch, plan.label_counts(batch))
+        limit = self.tagger.encoder.cpu_training_chars if self.tagger.device.type == "cpu" else None
+        total = max(sum(plan.label_counts(own)), 1)
+        parts = plan.parts(own, limit) if limit else [own]
+        return [(part, weight * sum(plan.label_counts(part)) / total) for part in parts]
 
     def _work(self, on_best: Callable[[Tagger], None]) -> Iterator[None]:
         """Train, yielding wherever the state is fit to be saved."""
@@ -245,8 +265,3 @@ class Trainer:
         torch.set_rng_state(parts["random"]["cpu"])
         if "cuda" in parts["random"] and self.tagger.device.type == "cuda":
             torch.cuda.set_rng_state(parts["random"]["cuda"])
-
-
-def _sizes(plan: BatchPlan, batch: Sequence[int]) -> list[int]:
-    """How many labels each sentence has."""
-    return [int(np.count_nonzero(~np.isnan(plan.sentences[index].ends))) for index in batch]

@@ -27,16 +27,12 @@ class Objective(nn.Module):
         self.tagger, self._loss = tagger, loss
 
     def forward(
-        self,
-        gold: Sequence[Sentence],
-        lessons: Sequence[Lesson] | None,
-        labelled: Sequence[Sentence],
-        *,
-        gold_weight: float,
-        labelled_weight: float,
+        self, sentences: Sequence[Sentence], weight: float, lessons: Sequence[Lesson] | None = None
     ) -> Tensor:
-        loss = gold_weight * self._gold_loss(gold, lessons)
-        return loss + labelled_weight * self._labelled_loss(labelled) if labelled else loss
+        """`sentences` are all gold or all model-labelled."""
+        if sentences[0].ends.ndim > 1:
+            return weight * self._labelled_loss(sentences)
+        return weight * self._gold_loss(sentences, lessons)
 
     def _gold_loss(self, gold: Sequence[Sentence], lessons: Sequence[Lesson] | None) -> Tensor:
         tagger = self.tagger

@@ -43,10 +43,12 @@ class Optimizer:
             return (step + 1) / self._warmup_steps
         return (self._total_steps - step) / (self._total_steps - self._warmup_steps)
 
-    def update(self, loss: Tensor, step: int) -> None:
+    def accumulate(self, loss: Tensor) -> None:
+        self._scaler.scale(loss).backward()
+
+    def update(self, step: int) -> None:
         for group in self._adam.param_groups:
             group["lr"] = group["peak"] * self.rate_factor(step)
-        self._scaler.scale(loss).backward()
         self._scaler.unscale_(self._adam)
         torch.nn.utils.clip_grad_norm_(self._parameters, self._grad_clip)
         self._scaler.step(self._adam)

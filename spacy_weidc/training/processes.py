@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -49,6 +49,10 @@ class Processes:
         if self.count == 1:
             return module
         return nn.parallel.DistributedDataParallel(module)
+
+    def accumulating(self, synchronized: Any, *, is_last: bool) -> AbstractContextManager[None]:
+        """The context for one part of a batch. Gradients are exchanged only after the last."""
+        return nullcontext() if is_last or self.count == 1 else synchronized.no_sync()
 
 
 @contextmanager

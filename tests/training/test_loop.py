@@ -160,3 +160,16 @@ def test_mixed_precision_learns(make_trainer, run, monkeypatch):
 def test_divergence_is_an_error(make_trainer, run):
     with pytest.raises(ConfigError, match=r"lower training\.learn_rate"):
         run(make_trainer(learn_rate=1e30))
+
+
+@pytest.mark.parametrize("decoder", ["softmax", "crf"])
+def test_a_batch_in_parts_gives_the_gradients_of_the_whole(make_trainer, decoder):
+    gradients = []
+    for limit in (None, 40):
+        trainer = make_trainer(labelled=make_trainer.labelled, decoder=decoder)
+        trainer.tagger.eval().encoder.cpu_training_chars = limit
+        trainer._optimizer.update = lambda step: None
+        trainer.step(range(12), range(9))
+        gradients.append([weight.grad.to_dense() for weight in trainer.tagger.parameters()])
+    assert len(trainer._passes(range(12), range(9))) > 4
+    torch.testing.assert_close(*gradients)
