@@ -47,6 +47,8 @@ def build_conv_encoder_v1(
     ngram_width: int = 16,
     ngram_dropout: float = 0.1,
     min_count: int = 2,
+    raw: str | None = None,
+    word_list: str | None = None,
 ) -> Any:
     """`spacy-weidc.ConvEncoder.v1`: see `networks.conv.ConvBuilder`."""
     with needing_train_extra("the small encoder"):
@@ -59,4 +61,6 @@ def build_conv_encoder_v1(
         ngram_width=ngram_width,
         ngram_dropout=ngram_dropout,
         min_count=min_count,
+        raw=raw,
+        word_list=word_list,
     )

@@ -2,16 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import torch
 from torch import Tensor, nn
 
 from ..errors import require
-from ..text.alphabet import ID_LIMIT, PADDING, Alphabet
+from ..text.alphabet import PADDING, Alphabet
+from ..text.dictionary_files import parse_word_list
+from ..text.files import RAW_TEXT, files_in, read_lines
 from .encoder import Encoder
+from .ngram_facts import gather_facts
+from .ngrams import SHARED_ROW, InformedTable, NgramTable, ngram_keys, ngram_offsets
 
-#: The row shared by all n-grams that have none of their own.
-SHARED_ROW = 0
+__all__ = ["SHARED_ROW", "ConvBuilder", "ConvEncoder", "NgramTable", "ngram_keys", "ngram_offsets"]
+
 _LONGEST_NGRAM = 4
 
 
@@ -23,6 +28,7 @@ class ConvBuilder:
     ngram_rows: the most 2-grams, 3-grams and 4-grams that get a row of their own.
     ngram_dropout: the share of look-ups sent to the shared row in training.
     min_count: how often a character or n-gram must occur to get a row.
+    raw, word_list: unlabelled text and a list of words, whose facts choose and inform the rows.
     """
 
     width: int = 48
@@ -31,6 +37,8 @@ class ConvBuilder:
     ngram_width: int = 16
     ngram_dropout: float = 0.1
     min_count: int = 2
+    raw: str | None = None
+    word_list: str | None = None
 
     def __post_init__(self) -> None:
         for name in ("width", "ngram_width", "min_count"):
@@ -45,23 +53,44 @@ class ConvBuilder:
         )
 
     def __call__(self, texts: Sequence[str]) -> "ConvEncoder":
+        if self.raw or self.word_list:
+            return self._informed(texts)
         alphabet = Alphabet.from_texts(texts, min_count=self.min_count)
         ids = torch.from_numpy(alphabet.encode((" " * _LONGEST_NGRAM).join(texts)))
         vocabularies = [
             self._commonest(ngram_keys(ids, size)[ids != PADDING], rows)
             for size, rows in enumerate(self.ngram_rows, 2)
         ]
-        encoder = ConvEncoder(
-            alphabet,
-            width=self.width,
-            dilations=list(self.dilations),
-            ngram_rows=[len(keys) for keys in vocabularies],
-            ngram_width=self.ngram_width,
-            ngram_dropout=self.ngram_dropout,
-        )
+        encoder = self._encoder(alphabet, [len(keys) for keys in vocabularies])
         for table, keys in zip(encoder.tables, vocabularies, strict=True):
             table.ngrams.copy_(keys)
         return encoder
+
+    def _informed(self, texts: Sequence[str]) -> "ConvEncoder":
+        files = files_in([Path(self.raw)], RAW_TEXT) if self.raw else []
+        # A repeated line would make its n-grams look like words.
+        raw = list(dict.fromkeys(line for file in files for line in read_lines(file)))
+        texts = list(dict.fromkeys(texts))
+        listing = read_lines(Path(self.word_list)) if self.word_list else []
+        words = list(parse_word_list(listing, str(self.word_list)))
+        alphabet = Alphabet.from_texts([*texts, *raw], min_count=self.min_count)
+        gathered = gather_facts(alphabet, texts, raw, words, self.ngram_rows)
+        encoder = self._encoder(alphabet, [len(known.keys) for known in gathered])
+        encoder.ngram_tables = nn.ModuleList(
+            InformedTable(known, size=size, width=self.ngram_width, dropout=self.ngram_dropout)
+            for size, known in enumerate(gathered, 2)
+        )
+        return encoder
+
+    def _encoder(self, alphabet: Alphabet, ngram_rows: list[int]) -> "ConvEncoder":
+        return ConvEncoder(
+            alphabet,
+            width=self.width,
+            dilations=list(self.dilations),
+            ngram_rows=ngram_rows,
+            ngram_width=self.ngram_width,
+            ngram_dropout=self.ngram_dropout,
+        )
 
     def _commonest(self, keys: Tensor, rows: int) -> Tensor:
         keys, counts = keys.unique(return_counts=True)
@@ -69,41 +98,6 @@ class ConvBuilder:
         kept = keys[order[counts[order] >= self.min_count]]
         # A table can't be empty; the key of pure padding is never a character's.
         return kept.sort().values if len(kept) else torch.zeros(1, dtype=torch.long)
-
-
-def ngram_offsets(size: int) -> range:
-    """Where an n-gram's characters lie, counted from the one that it describes."""
-    return range(-((size - 1) // 2), size // 2 + 1)
-
-
-def ngram_keys(ids: Tensor, size: int) -> Tensor:
-    """Pack the ids of the n-gram around each position into one integer."""
-    offsets = ngram_offsets(size)
-    padded = nn.functional.pad(ids, (-offsets[0], offsets[-1]), value=PADDING)
-    keys = torch.zeros_like(ids)
-    for start in range(size):
-        keys = keys * ID_LIMIT + padded[..., start : start + ids.shape[-1]]
-    return keys
-
-
-class NgramTable(nn.Module):
-    #: Sorted keys; the one at index i owns row i + 1.
-    ngrams: Tensor
-
-    def __init__(self, *, size: int, rows: int, width: int, dropout: float) -> None:
-        super().__init__()
-        self.size, self.dropout = size, dropout
-        self.register_buffer("ngrams", torch.zeros(rows, dtype=torch.long))
-        self.vectors = nn.Embedding(rows + 1, width)
-        nn.init.normal_(self.vectors.weight, std=0.02)
-
-    def forward(self, ids: Tensor) -> Tensor:
-        keys = ngram_keys(ids, self.size)
-        places = torch.searchsorted(self.ngrams, keys).clamp(max=len(self.ngrams) - 1)
-        owned = self.ngrams[places] == keys
-        if self.training:
-            owned &= torch.rand(ids.shape, device=ids.device) >= self.dropout
-        return self.vectors(torch.where(owned, places + 1, SHARED_ROW))
 
 
 class ConvEncoder(Encoder):
@@ -147,17 +141,31 @@ class ConvEncoder(Encoder):
     def tables(self) -> list[NgramTable]:
         return [table for table in self.ngram_tables if isinstance(table, NgramTable)]
 
+    def add_ngrams(self, texts: Sequence[str]) -> None:
+        ids = torch.from_numpy(self.alphabet.encode((" " * _LONGEST_NGRAM).join(texts)))
+        for table in self.tables:
+            table.add(ngram_keys(ids, table.size)[ids != PADDING])
+        self.settings["ngram_rows"] = [len(table.ngrams) for table in self.tables]
+
     def table_parameters(self) -> list[nn.Parameter]:
-        return [*self.characters.parameters(), *self.ngram_tables.parameters()]
+        return [self.characters.weight, *(table.weight for table in self.ngram_embeddings())]
+
+    def ngram_embeddings(self) -> list[nn.Embedding]:
+        return [table.vectors for table in self.tables]
 
     def forward(self, ids: Tensor) -> Tensor:
-        # Zeroing padding before each layer makes it look the same as a text's edge.
-        real = (ids != PADDING).unsqueeze(-1)
-        ngrams = torch.cat([table(ids) for table in self.tables], dim=-1)
+        shared = []
+        if self.training and isinstance(self.tables[0], InformedTable):
+            shared.append(torch.rand(len(ids), 1, device=ids.device))
+        ngrams = torch.cat([table(ids, *shared) for table in self.tables], dim=-1)
         vectors = self.characters(ids) + self.ngram_mixer(ngrams)
+        # As images one pixel high with their channels last, which processors convolve fastest.
+        vectors = vectors[:, None].permute(0, 3, 1, 2)
+        # Zeroing padding before each layer makes it look the same as a text's edge.
+        real = (ids != PADDING).to(vectors.dtype)[:, None, None]
         for layer, dilation in zip(self.layers, self.dilations, strict=True):
             vectors = vectors * real
-            padded = nn.functional.pad(vectors, (0, 0, dilation, dilation))
-            around = [padded[:, : -2 * dilation], vectors, padded[:, 2 * dilation :]]
-            vectors = vectors + layer(torch.cat(around, dim=-1)).relu()
-        return vectors
+            kernel = layer.weight.view(self.width, 1, 3, self.width).permute(0, 3, 1, 2)
+            change = nn.functional.conv2d(vectors, kernel, layer.bias, 1, (0, dilation), dilation)
+            vectors = vectors + change.relu_()
+        return vectors.permute(0, 2, 3, 1).squeeze(1)

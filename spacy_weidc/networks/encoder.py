@@ -26,6 +26,10 @@ class Encoder(nn.Module):
         """Look-up tables whose rows are seldom hit, and so want their own learning rate."""
         return []
 
+    def ngram_embeddings(self) -> list[nn.Embedding]:
+        """Those of the tables that are so large that a batch touches few of their rows."""
+        return []
+
 
 #: Makes an untrained encoder from the texts that it will learn from.
 EncoderBuilder = Callable[[Sequence[str]], Encoder]

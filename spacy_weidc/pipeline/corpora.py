@@ -22,6 +22,7 @@ class Paths:
     dev: str | dict[str, str] | None = None
     labelled: str | None = None
     teacher: str | None = None
+    start: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,12 +33,15 @@ class CorpusSettings:
     opencc: str | dict[str, str] | None = None
     sample_rate: float = 1.0
     dev_share: float = 0.1
+    repeats: dict[str, int] | None = None
 
     def __post_init__(self) -> None:
         require(self.task in TASKS, "task", self.task, f"one of {', '.join(TASKS)}")
         _check_name("standard", self.standard)
         require(0 < self.sample_rate <= 1, "sample_rate", self.sample_rate, "above 0 and at most 1")
         require(0 < self.dev_share < 1, "dev_share", self.dev_share, "between 0 and 1")
+        fits = all(0 < count <= 100 for count in (self.repeats or {}).values())
+        require(fits, "repeats", self.repeats, "from 1 to 100 for each standard")
 
 
 def standards_of(paths: Paths, corpus: CorpusSettings) -> list[str]:
@@ -53,6 +57,7 @@ def standards_of(paths: Paths, corpus: CorpusSettings) -> list[str]:
         "paths.dev": paths.dev,
         "corpus.encoding": corpus.encoding,
         "corpus.opencc": corpus.opencc,
+        "corpus.repeats": corpus.repeats,
     }
     for key, value in others.items():
         for name in value if isinstance(value, dict) else ():
@@ -73,7 +78,7 @@ def read_data(paths: Paths, corpus: CorpusSettings) -> TrainingData:
             held = _read(dev_files[standard], corpus, standard, head)
         else:
             lines, held = hold_out(lines, corpus.dev_share)
-        gold += lines
+        gold += lines * (corpus.repeats or {}).get(standard, 1)
         dev += held
     if corpus.task == "entities":
         for name, sentences in (("training", gold), ("dev", dev)):

@@ -16,18 +16,22 @@ from ..text.decoding import Decoder
 from ..text.files import replacing
 from ..text.tags import TagSet
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST = "manifest.json"
 ALPHABET = "alphabet.npy"
 ONNX_NETWORK = "network.onnx"
 TORCH_WEIGHTS = "weights.safetensors"
 TRANSFORMER = "transformer.msgpack"
+#: In `encoder`: each array's offset in `ONNX_NETWORK`, its type and its shape, by name.
+ARRAYS = "arrays"
+#: Ends the name of what an 8-bit table's columns are multiplied by.
+SCALE = ":scale"
 
 
 @dataclass(frozen=True, kw_only=True)
 class ModelFiles:
     standards: list[str]
-    #: The encoder's `kind` and `settings`; for ONNX, also its `margin` and `gap`.
+    #: The encoder's `kind` and `settings`; for ONNX, also `margin`, `gap` and perhaps `ARRAYS`.
     encoder: dict[str, Any]
     #: `ALPHABET`, and either `ONNX_NETWORK` or `TORCH_WEIGHTS`, perhaps with `TRANSFORMER`.
     files: Mapping[str, bytes] = field(repr=False)
@@ -45,9 +49,10 @@ class ModelFiles:
     def manifest(self) -> dict[str, Any]:
         optional = {"labels": self.labels, "transitions": self.transitions}
         optional = {name: value for name, value in optional.items() if value}
+        needs = {1: True, 2: optional or TRANSFORMER in self.files, 3: ARRAYS in self.encoder}
         described = {
             # The lowest format that holds it, so that as many releases as possible open it.
-            "format": 2 if optional or TRANSFORMER in self.files else 1,
+            "format": max(version for version, is_needed in needs.items() if is_needed),
             **optional,
             "standards": self.standards,
             "encoder": self.encoder,

@@ -12,6 +12,8 @@ from typing import IO
 from ..errors import ConfigError, CorpusError, DecodingError
 
 DEFAULT_ENCODING = "utf-8-sig"
+#: The files of a folder that are read as unlabelled text.
+RAW_TEXT = ("*.txt", "*.txt.xz")
 
 _NOT_TEXT = re.compile("[\udc80-\udcff]")
 

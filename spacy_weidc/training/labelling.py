@@ -14,7 +14,7 @@ from tqdm import tqdm
 from ..errors import CorpusError, require
 from ..runtime.model_files import ModelFiles
 from ..text.batching import stream_batches
-from ..text.files import DEFAULT_ENCODING, files_in, read_lines, replacing
+from ..text.files import DEFAULT_ENCODING, RAW_TEXT, files_in, read_lines, replacing
 from ..text.labels import header_line, row_line
 from ..text.sentences import piece_spans
 from .devices import choose_device
@@ -45,7 +45,7 @@ def label_files(
     """
     require(max_chars is None or max_chars > 0, "max_chars", max_chars, "above 0")
     tagger = for_fast_inference(load_tagger(model), choose_device(device))
-    files = files_in(raw, ["*.txt", "*.txt.xz"])
+    files = files_in(raw, RAW_TEXT)
     if output.resolve() in [file.resolve() for file in files]:
         raise CorpusError(f"{output} is one of the raw files; choose another --output")
     pieces = _shuffled_pieces(line for file in files for line in read_lines(file, encoding))

@@ -61,7 +61,8 @@ class Trainer:
         # Passes differ by a few batches; the first stands for all in the schedule.
         planned_steps = len(self._gold.one_pass(0)) * settings.max_epochs
         self._total_steps = min(planned_steps, settings.max_steps or planned_steps)
-        self._optimizer = Optimizer(self.tagger, settings, self._total_steps)
+        alone = self._processes.count == 1
+        self._optimizer = Optimizer(self.tagger, settings, self._total_steps, sparse=alone)
 
     def run(
         self,

@@ -12,12 +12,13 @@ import onnx
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
-from ..networks.conv import SHARED_ROW, ConvEncoder, ngram_offsets
+from ..networks.conv import ConvEncoder
+from ..networks.ngrams import SHARED_ROW, ngram_offsets
+from ..runtime.model_files import SCALE
 from ..text.alphabet import ID_LIMIT, PADDING
 
 Weights = Mapping[str, NDArray[Any]]
 
-_SCALE = ":scale"
 _TO_THE_END = np.iinfo(np.int64).max
 
 
@@ -51,18 +52,36 @@ def write_graph(encoder: ConvEncoder, weights: Weights, tags: int, *, eight_bit:
 
 
 def read_weights(network: bytes) -> dict[str, NDArray[Any]]:
-    graph = onnx.load_from_string(network).graph
-    arrays = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
-    weights = {
-        name: array * arrays.get(name + _SCALE, np.float32(1))
+    arrays = _read_arrays(network)
+    return {
+        name: array * arrays[name + SCALE] if name + SCALE in arrays else array
         for name, array in arrays.items()
-        if name.endswith((".weight", ".bias"))
+        if not name.endswith(SCALE)
+    }
+
+
+def locate_arrays(network: bytes) -> dict[str, list[Any]]:
+    """Where each array's bytes lie, so that the kernel can read them without an ONNX parser."""
+    return {
+        name: [network.index(array.tobytes()), array.dtype.str, list(array.shape)]
+        for name, array in _read_arrays(network).items()
+    }
+
+
+def _read_arrays(network: bytes) -> dict[str, NDArray[Any]]:
+    graph = onnx.load_from_string(network).graph
+    arrays = {
+        tensor.name: numpy_helper.to_array(tensor)
+        for tensor in graph.initializer
+        if tensor.name.endswith((".weight", ".bias", SCALE))
     }
     for node in graph.node:
-        if node.op_type == "LabelEncoder":
-            keys = helper.get_node_attr_value(node, "keys_int64s")
-            weights[node.name] = np.array(keys, dtype=np.int64)
-    return weights
+        for attribute in node.attribute:
+            if attribute.name == "keys_tensor":
+                arrays[node.name] = numpy_helper.to_array(attribute.t)
+            elif attribute.name == "keys_int64s":  # Formats 1 and 2.
+                arrays[node.name] = np.array(attribute.ints, dtype=np.int64)
+    return arrays
 
 
 class _Graph:
@@ -100,7 +119,7 @@ class _Graph:
         scale = np.maximum(np.abs(table).max(axis=0), 1e-12) / 127
         rounded = self._store(name, np.round(table / scale).astype(np.int8))
         rows = self.node("Cast", self.node("Gather", rounded, indices), to=TensorProto.FLOAT)
-        return self.node("Mul", rows, self._store(name + _SCALE, scale))
+        return self.node("Mul", rows, self._store(name + SCALE, scale))
 
     def ngram_vectors(self, module: str, size: int, trim: int) -> str:
         keys, *later = [self.shifted("ids", offset, trim) for offset in ngram_offsets(size)]
@@ -112,7 +131,7 @@ class _Graph:
             keys,
             name=f"{module}.ngrams",
             domain="ai.onnx.ml",
-            keys_int64s=known.tolist(),
+            keys_tensor=numpy_helper.from_array(known),
             values_int64s=list(range(1, len(known) + 1)),
             default_int64=SHARED_ROW,
         )
@@ -127,8 +146,8 @@ class _Graph:
             self._constants,
         )
         # Old versions on purpose, so that the file opens in any ONNX Runtime that users have.
-        opsets = [helper.make_opsetid("", 17), helper.make_opsetid("ai.onnx.ml", 2)]
-        return helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString()
+        opsets = [helper.make_opsetid("", 17), helper.make_opsetid("ai.onnx.ml", 4)]
+        return helper.make_model(graph, opset_imports=opsets, ir_version=9).SerializeToString()
 
     def _store(self, name: str, array: NDArray[Any]) -> str:
         self._constants.append(numpy_helper.from_array(array, name))

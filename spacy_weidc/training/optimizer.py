@@ -1,4 +1,7 @@
-"""AdamW with a linear warm-up and decay."""
+"""AdamW, and perhaps Adagrad for the n-gram tables, with a linear warm-up and decay."""
+
+import string
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -7,24 +10,41 @@ from ..networks.tagger import Tagger
 from .devices import has_fast_half
 from .settings import TrainingSettings
 
+# About half the gradient that one wrong character gives, so that right ones barely move a row.
+_NGRAM_DAMPING = 0.5
+
 
 class Optimizer:
-    def __init__(self, tagger: Tagger, settings: TrainingSettings, total_steps: int) -> None:
-        tables = set(tagger.encoder.table_parameters())
-        self._parameters = list(tagger.parameters())
-        others = [parameter for parameter in self._parameters if parameter not in tables]
+    def __init__(
+        self, tagger: Tagger, settings: TrainingSettings, total_steps: int, *, sparse: bool = False
+    ) -> None:
+        """`sparse` gradients give the same result sooner, but only in a single process."""
+        ngrams = tagger.encoder.ngram_embeddings() if settings.ngram_learn_rate else []
+        apart = [table.weight for table in ngrams]
+        self._parameters = [p for p in tagger.parameters() if p not in set(apart)]
+        tables = [p for p in tagger.encoder.table_parameters() if p not in set(apart)]
+        others = [p for p in self._parameters if p not in set(tables)]
         groups = [
             ([p for p in others if p.ndim > 1], settings.learn_rate, settings.weight_decay),
             ([p for p in others if p.ndim == 1], settings.learn_rate, 0.0),
-            (tagger.encoder.table_parameters(), settings.table_learn_rate, settings.weight_decay),
+            (tables, settings.table_learn_rate, settings.weight_decay),
         ]
-        self._adam = torch.optim.AdamW(
+        adam = torch.optim.AdamW(
             [{"params": p, "peak": rate, "weight_decay": decay} for p, rate, decay in groups if p],
             fused=True,
         )
+        #: By the prefix of their names in a checkpoint.
+        self._optimizers: dict[str, torch.optim.Optimizer] = {"": adam}
+        if ngrams:
+            self._optimizers["ngrams-"] = torch.optim.Adagrad(
+                [{"params": apart, "peak": settings.ngram_learn_rate}],
+                eps=_NGRAM_DAMPING / settings.batch_chars,
+            )
+            for table in ngrams:
+                table.sparse = sparse
         self._total_steps = total_steps
         self._warmup_steps = round(settings.warmup * total_steps)
-        self._grad_clip = settings.grad_clip
+        self._grad_clip, self._bias_correction = settings.grad_clip, settings.bias_correction
 
         on_gpu = tagger.device.type == "cuda"
         # Cards older than Ampere have only float16, whose gradients need scaling.
@@ -43,28 +63,43 @@ class Optimizer:
             return (step + 1) / self._warmup_steps
         return (self._total_steps - step) / (self._total_steps - self._warmup_steps)
 
+    def _uncorrecting(self, group: dict[str, Any], step: int) -> float:
+        """The factor that cancels Adam's bias correction, if that is turned off."""
+        if self._bias_correction or "betas" not in group:
+            return 1
+        first, second = (1 - beta ** (step + 1) for beta in group["betas"])
+        return first / second**0.5
+
     def accumulate(self, loss: Tensor) -> None:
         self._scaler.scale(loss).backward()
 
     def update(self, step: int) -> None:
-        for group in self._adam.param_groups:
-            group["lr"] = group["peak"] * self.rate_factor(step)
-        self._scaler.unscale_(self._adam)
+        for optimizer in self._optimizers.values():
+            self._scaler.unscale_(optimizer)
         torch.nn.utils.clip_grad_norm_(self._parameters, self._grad_clip)
-        self._scaler.step(self._adam)
+        for optimizer in self._optimizers.values():
+            for group in optimizer.param_groups:
+                group["lr"] = (
+                    group["peak"] * self.rate_factor(step) * self._uncorrecting(group, step)
+                )
+            with torch.sparse.check_sparse_tensor_invariants(False):
+                self._scaler.step(optimizer)
+            optimizer.zero_grad()
         self._scaler.update()
-        self._adam.zero_grad()
 
     def state_tensors(self) -> dict[str, Tensor]:
         return {
-            f"{index}.{name}": tensor
-            for index, state in self._adam.state_dict()["state"].items()
+            f"{prefix}{index}.{name}": tensor
+            for prefix, optimizer in self._optimizers.items()
+            for index, state in optimizer.state_dict()["state"].items()
             for name, tensor in state.items()
         }
 
     def load_state_tensors(self, tensors: dict[str, Tensor]) -> None:
-        saved = self._adam.state_dict()
+        saved = {prefix: optimizer.state_dict() for prefix, optimizer in self._optimizers.items()}
         for key, tensor in tensors.items():
-            index, name = key.split(".")
-            saved["state"].setdefault(int(index), {})[name] = tensor
-        self._adam.load_state_dict(saved)
+            owner, name = key.split(".")
+            prefix = owner.rstrip(string.digits)
+            saved[prefix]["state"].setdefault(int(owner.removeprefix(prefix)), {})[name] = tensor
+        for prefix, optimizer in self._optimizers.items():
+            optimizer.load_state_dict(saved[prefix])

@@ -11,7 +11,7 @@ TEACHERS = ("best", "last", "none", "fixed")
 
 @dataclass(frozen=True, kw_only=True)
 class TrainingSettings:
-    """The defaults are the paper's. `docs/training.md` describes each setting."""
+    """`docs/training.md` describes each setting."""
 
     seed: int = 0
     device: str = "auto"
@@ -27,6 +27,8 @@ class TrainingSettings:
     gold_share: float = 0.25
     learn_rate: float = 2e-5
     table_learn_rate: float = 1e-2
+    ngram_learn_rate: float | None = None
+    bias_correction: bool = True
     warmup: float = 0.1
     weight_decay: float = 0.01
     grad_clip: float = 1.0
@@ -40,7 +42,7 @@ class TrainingSettings:
         require(0 <= self.warmup < 1, "warmup", self.warmup, "from 0 to below 1")
         for name in (
             *("max_epochs", "max_steps", "patience", "batch_size", "batch_chars", "max_length"),
-            *("learn_rate", "table_learn_rate", "grad_clip"),
+            *("learn_rate", "table_learn_rate", "ngram_learn_rate", "grad_clip"),
         ):
             value = getattr(self, name)
             require(value is None or 0 < value < math.inf, name, value, "above 0")

@@ -9,7 +9,14 @@ from ..errors import ModelError
 from ..networks.conv import ConvEncoder
 from ..networks.encoder import Encoder
 from ..networks.tagger import Tagger
-from ..runtime.model_files import ALPHABET, ONNX_NETWORK, TORCH_WEIGHTS, TRANSFORMER, ModelFiles
+from ..runtime.model_files import (
+    ALPHABET,
+    ARRAYS,
+    ONNX_NETWORK,
+    TORCH_WEIGHTS,
+    TRANSFORMER,
+    ModelFiles,
+)
 from ..text.alphabet import Alphabet
 
 _TRANSITIONS = "crf.transitions"
@@ -24,11 +31,14 @@ def store_tagger(tagger: Tagger, *, eight_bit: bool = False) -> ModelFiles:
     described: dict[str, Any] = {"kind": encoder.kind, "settings": encoder.settings}
     files = {ALPHABET: encoder.alphabet.to_bytes()}
     if isinstance(encoder, ConvEncoder):
-        from .onnx_graph import write_graph
+        from .onnx_graph import locate_arrays, write_graph
 
+        for index, table in enumerate(encoder.tables):
+            state[f"encoder.ngram_tables.{index}.vectors.weight"] = table.stored_vectors().cpu()
         weights = {name: tensor.numpy() for name, tensor in state.items()}
         files[ONNX_NETWORK] = write_graph(encoder, weights, len(tagger.tags), eight_bit=eight_bit)
         described |= {"margin": encoder.margin, "gap": encoder.gap}
+        described[ARRAYS] = locate_arrays(files[ONNX_NETWORK])
     elif eight_bit:
         raise ModelError(f"only the small tagger can be exported, not a {encoder.kind} one")
     else:

@@ -72,6 +72,7 @@ def test_the_seed_decides_the_result(make_trainer, run):
 )
 def test_a_resumed_run_equals_an_unbroken_one(make_trainer, run, tmp_path, killed_after, decoder):
     settings = {"labelled": make_trainer.labelled, "checkpoint_seconds": 0, "decoder": decoder}
+    settings["ngram_learn_rate"] = 0.3 if killed_after > 10 else None
     unbroken = run(make_trainer(**settings))
     with pytest.raises(Killed):
         run(make_trainer(loss=dying_loss(killed_after), **settings))
@@ -173,3 +174,27 @@ def test_a_batch_in_parts_gives_the_gradients_of_the_whole(make_trainer, decoder
         gradients.append([weight.grad.to_dense() for weight in trainer.tagger.parameters()])
     assert len(trainer._passes(range(12), range(9))) > 4
     torch.testing.assert_close(*gradients)
+
+
+def test_without_bias_correction_the_first_step_is_longer(make_trainer):
+    moves = []
+    for corrected in (True, False):
+        trainer = make_trainer(bias_correction=corrected, warmup=0, weight_decay=0)
+        before = trainer.tagger.heads.bias.detach().clone()
+        trainer.step([0, 1])
+        moves.append(trainer.tagger.heads.bias.detach() - before)
+    torch.testing.assert_close(moves[1], moves[0] * 0.1 / 0.001**0.5)
+
+
+def test_adagrad_moves_only_the_rows_that_a_batch_uses(make_trainer):
+    tables = []
+    for sparse in (True, False):
+        trainer = make_trainer(ngram_learn_rate=0.3)
+        table = trainer.tagger.encoder.tables[0].vectors
+        table.sparse, before = sparse, table.weight.detach().clone()
+        trainer.step([0])
+        trainer.step([0])
+        moved = (table.weight != before).any(dim=1).sum()
+        assert 0 < moved <= len(make_trainer.sentences[0].text) + 2
+        tables.append(table.weight)
+    torch.testing.assert_close(*tables)
