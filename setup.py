@@ -1,14 +1,29 @@
-"""The metadata is in pyproject.toml; this maps configs/ into the package."""
+"""The metadata is in pyproject.toml; this maps configs/ into the package and builds the kernel."""
 
-from setuptools import find_packages, setup
+from glob import glob
+
+from setuptools import Extension, find_packages, setup
+
+kernel = Extension(
+    "spacy_weidc.runtime._kernel",
+    sources=["kernel/module.c"],
+    depends=sorted(glob("kernel/*.h")),
+    extra_compile_args=["-O3"],
+    define_macros=[("Py_LIMITED_API", "0x030B0000")],
+    py_limited_api=True,
+    # Without a compiler the install goes on, and the tagger runs on ONNX Runtime.
+    optional=True,
+)
 
 setup(
     packages=[*find_packages(include=["spacy_weidc*"]), "spacy_weidc.configs", "zh_weidc"],
     package_dir={"spacy_weidc.configs": "configs"},
     package_data={
-        "spacy_weidc": ["py.typed"],
+        "spacy_weidc": ["py.typed", "runtime/*.pyi"],
         "spacy_weidc.configs": ["*.cfg"],
-        "zh_weidc": ["*.json", "*.cfg", "*.md", "tokenizer/*"],
+        "zh_weidc": ["*.json", "*.cfg", "*.md", "tokenizer/**/*"],
     },
+    ext_modules=[kernel],
+    options={"bdist_wheel": {"py_limited_api": "cp311"}},
     include_package_data=False,
 )

@@ -5,8 +5,10 @@ import os
 import shutil
 import subprocess
 import sys
+import tarfile
 import zipfile
 from importlib.metadata import distribution
+from pathlib import Path
 
 import pytest
 
@@ -28,8 +30,9 @@ def python(*arguments, cwd, **variables):
 @pytest.fixture
 def clone(root, tmp_path):
     folder = tmp_path / "clone"
-    for name in ("spacy_weidc", "zh_weidc", "configs", "assets/sample"):
-        shutil.copytree(root / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("spacy_weidc", "zh_weidc", "configs", "kernel", "assets/sample"):
+        built = shutil.ignore_patterns("__pycache__", "*.so", "*.pyd")
+        shutil.copytree(root / name, folder / name, ignore=built)
     for name in ("project.yml", "pyproject.toml", "setup.py", "README.md", "LICENSE"):
         shutil.copy(root / name, folder)
     return folder
@@ -73,11 +76,14 @@ def test_one_variable_selects_another_corpus(clone, sample, tmp_path):
     assert len((clone / "corpus" / "train.txt").read_text("utf-8").splitlines()) == 10
 
 
-def test_the_wheel_is_small_complete_and_needs_no_torch(clone, tmp_path):
-    python("-m", "build", "--no-isolation", cwd=clone)
+def test_the_wheel_is_small_complete_and_needs_no_torch_or_compiler(clone, tmp_path):
+    python("-m", "build", "--no-isolation", cwd=clone, CC="no-compiler")
+    with tarfile.open(next((clone / "dist").glob("*.tar.gz"))) as archive:
+        sources = {Path(name).name for name in archive.getnames() if "/kernel/" in name}
+        assert sources == {path.name for path in (clone / "kernel").iterdir()}
     (wheel,) = (clone / "dist").glob("*.whl")
     with zipfile.ZipFile(wheel) as archive:
-        assert sum(file.file_size for file in archive.infolist()) < 24e6
+        assert sum(file.file_size for file in archive.infolist()) < 28e6
         assert "zh_weidc/MODEL_CARD.md" in archive.namelist()
         archive.extractall(tmp_path / "site")
     base = [line for line in distribution("zh-weidc").requires if "extra ==" not in line]
@@ -89,4 +95,6 @@ def test_the_wheel_is_small_complete_and_needs_no_torch(clone, tmp_path):
         "print(*config.stock_configs(), *zh_weidc.load()('我喜欢大自然。'))"
     )
     output = python("-c", program, cwd=tmp_path, PYTHONPATH=str(tmp_path / "site"))
-    assert output == "bert distil entities roberta small teacher 我 喜欢 大自然 。\n"
+    assert (
+        output == "bert distil entities finetune informed roberta small teacher 我 喜欢 大自然 。\n"
+    )

@@ -21,6 +21,12 @@ Device = Annotated[str, typer.Option(help="Where a BERT tagger runs: cpu, cuda, 
 Rules = Annotated[
     bool, typer.Option(help="Keep addresses, numbers, alphabetic words and emoji whole.")
 ]
+Expert = Annotated[
+    str | None, typer.Option(help="A slower pipeline, such as BERT, to ask where unsure.")
+]
+Threshold = Annotated[
+    float, typer.Option(help="Ask --expert about boundaries less sure than this, from 0.5 to 1.")
+]
 Code = Annotated[
     Path | None, typer.Option("--code", "-c", help="A Python file that registers functions.")
 ]

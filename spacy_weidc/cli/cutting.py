@@ -8,13 +8,14 @@ from typing import Annotated
 import typer
 
 from ..errors import DecodingError
+from ..runtime.dial import DEFAULT_THRESHOLD
 from ..runtime.pipelines import EMBEDDED
 from ..runtime.segmenter import Segmenter
 from ..streams.files import STANDARD_STREAM, cut_files
 from ..streams.formats import FORMATS, Formatter
 from ..text.corpus import read_words
 from ..text.files import DEFAULT_ENCODING
-from .common import Device, Encoding, Model, Rules, Standard, one_line_errors
+from .common import Device, Encoding, Expert, Model, Rules, Standard, Threshold, one_line_errors
 
 
 @one_line_errors()
@@ -58,9 +59,13 @@ def cut(
     rules: Rules = True,
     workers: Annotated[int, typer.Option(help="How many processes cut.")] = 1,
     device: Device = "cpu",
+    expert: Expert = None,
+    threshold: Threshold = DEFAULT_THRESHOLD,
 ) -> None:
     """Cut each line into words. The output is UTF-8, by default with a space between words."""
-    segmenter = Segmenter.load(model, standard=standard, device=device, rules=rules)
+    segmenter = Segmenter.load(
+        model, standard=standard, device=device, rules=rules, expert=expert, threshold=threshold
+    )
     try:
         for path in word_lists or ():
             segmenter.load_words(

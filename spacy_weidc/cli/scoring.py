@@ -10,6 +10,7 @@ import typer
 
 from ..errors import ConfigError
 from ..runtime import evaluation
+from ..runtime.dial import DEFAULT_THRESHOLD
 from ..runtime.entities import EntityFinder
 from ..runtime.pipelines import EMBEDDED
 from ..runtime.segmenter import Segmenter
@@ -17,7 +18,17 @@ from ..text.corpus import read_words
 from ..text.files import DEFAULT_ENCODING
 from ..text.matching import match_forward
 from ..text.scores import Scores
-from .common import Device, Encoding, Model, OpenCC, Rules, Standard, one_line_errors
+from .common import (
+    Device,
+    Encoding,
+    Expert,
+    Model,
+    OpenCC,
+    Rules,
+    Standard,
+    Threshold,
+    one_line_errors,
+)
 
 _SCORE_NAMES = {
     "precision": "P",
@@ -50,12 +61,15 @@ def evaluate(
     ] = False,
     rules: Rules = True,
     device: Device = "cpu",
+    expert: Expert = None,
+    threshold: Threshold = DEFAULT_THRESHOLD,
 ) -> None:
     """Print word precision, recall and F, as the SIGHAN Bakeoff defines them."""
-    if sum([model != EMBEDDED or standard is not None, predicted is not None, max_match]) > 1:
+    names_model = model != EMBEDDED or standard is not None or expert is not None
+    if sum([names_model, predicted is not None, max_match]) > 1:
         raise ConfigError("choose one of a model, --predicted and --max-match")
     if entities:
-        if standard or train_words or predicted or max_match:
+        if standard or expert or train_words or predicted or max_match:
             raise ConfigError("--entities takes only a model; the other choices are for words")
         finder = EntityFinder.load(model, device=device)
         scores = evaluation.evaluate_entities(gold, finder, encoding=encoding, opencc=opencc)
@@ -69,7 +83,9 @@ def evaluate(
     elif predicted:
         cut_many = lambda _: read_words(predicted, encoding, opencc)  # noqa: E731
     else:
-        cut_many = Segmenter.load(model, standard=standard, device=device, rules=rules).cut_many
+        cut_many = Segmenter.load(
+            model, standard=standard, device=device, rules=rules, expert=expert, threshold=threshold
+        ).cut_many
     scores = evaluation.evaluate(
         gold, cut_many, known_words=known_words, encoding=encoding, opencc=opencc
     )

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, NamedTuple, cast
 
+from confection import Config
 from spacy.lang.zh import Chinese
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -26,6 +27,19 @@ class _Pending(NamedTuple):
 
 
 class BatchingChinese(Chinese):
+    @property
+    def config(self) -> Config:
+        """With the standard now in use, so that a saved pipeline keeps it."""
+        config = super().config
+        section = config["nlp"]["tokenizer"]
+        if self._has_our_tokenizer() and section.get("@tokenizers", "").startswith("spacy-weidc."):
+            section["standard"] = cast(Any, self.tokenizer).standard
+        return config
+
+    @config.setter
+    def config(self, value: Config) -> None:
+        self._config = value
+
     def pipe(
         self,
         texts: Iterable[Any],

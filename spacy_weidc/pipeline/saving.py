@@ -24,7 +24,9 @@ from ..text.dictionary import Dictionary
 from ..training.storage import load_tagger, store_tagger
 
 
-def save_pipeline(model: ModelFiles, standard: str, folder: Path) -> None:
+def save_pipeline(
+    model: ModelFiles, standard: str, folder: Path, words: Dictionary | None = None
+) -> None:
     """Save a pipeline in place of any at `folder`. Entities follow the embedded tokenizer."""
     tokenizer = {"@tokenizers": "spacy-weidc.Tokenizer.v1"}
     if not model.labels:
@@ -37,7 +39,7 @@ def save_pipeline(model: ModelFiles, standard: str, folder: Path) -> None:
     nlp.meta["requirements"] = [f"zh-weidc{extra}>={version('zh-weidc')}"]
     # Not plain "weidc": a package of that name would overwrite the embedded pipeline.
     nlp.meta["name"] = f"weidc_{standard}" + ("_entities" if model.labels else "")
-    _save(nlp, model, folder, Dictionary())
+    _save(nlp, model, folder, words or Dictionary())
 
 
 def export_pipeline(source: str, folder: Path) -> None:

@@ -13,8 +13,14 @@ from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
 
 from ..runtime.cutting import Token
+from ..runtime.dial import DEFAULT_THRESHOLD
 from ..runtime.model_files import ModelFiles, read_archive
-from ..runtime.pipelines import read_dictionary, write_dictionary
+from ..runtime.pipelines import (
+    load_model_files,
+    read_dictionary,
+    read_model_files,
+    write_dictionary,
+)
 from ..runtime.segmenter import BATCH_TEXTS, Segmenter, text_batches
 from ..text.dictionary import FILE_NAME, Dictionary
 from ..text.user_words import UserWords
@@ -27,7 +33,12 @@ _LOADING = threading.Lock()
 
 
 def build_tokenizer_v1(
-    standard: str = "pku", rules: bool = True, sentences: bool = True, confidence: bool = False
+    standard: str = "pku",
+    rules: bool = True,
+    sentences: bool = True,
+    confidence: bool = False,
+    expert: str | None = None,
+    threshold: float = DEFAULT_THRESHOLD,
 ) -> Callable[[Language], "WeidcTokenizer"]:
     """`spacy-weidc.Tokenizer.v1`"""
 
@@ -35,7 +46,13 @@ def build_tokenizer_v1(
         enable_batching(nlp)
         quicken(nlp.vocab)
         return WeidcTokenizer(
-            nlp.vocab, standard=standard, rules=rules, sentences=sentences, confidence=confidence
+            nlp.vocab,
+            standard=standard,
+            rules=rules,
+            sentences=sentences,
+            confidence=confidence,
+            expert=expert,
+            threshold=threshold,
         )
 
     return create
@@ -55,9 +72,12 @@ class WeidcTokenizer(UserWords):
         rules: bool = True,
         sentences: bool = True,
         confidence: bool = False,
+        expert: str | None = None,
+        threshold: float = DEFAULT_THRESHOLD,
     ) -> None:
         self.vocab = vocab
         self._standard, self._rules = standard, rules
+        self._expert, self._threshold = expert, threshold
         self._doc_options = {"sentences": sentences, "confidence": confidence}
         self._segmenter: Segmenter | None = None
 
@@ -65,11 +85,15 @@ class WeidcTokenizer(UserWords):
     def standard(self) -> str:
         return self._standard
 
+    @standard.setter
+    def standard(self, name: str) -> None:
+        self.segmenter.standard = self._standard = name
+
     @property
     def segmenter(self) -> Segmenter:
         with _LOADING:
             if self._segmenter is None:
-                self._segmenter = Segmenter.load(standard=self._standard, rules=self._rules)
+                self._segmenter = self._open(load_model_files(standard=self._standard), None)
             return self._segmenter
 
     @property
@@ -77,8 +101,13 @@ class WeidcTokenizer(UserWords):
         return self.segmenter.dictionary
 
     def use_model(self, model: ModelFiles, dictionary: Dictionary | None = None) -> Self:
-        self._segmenter = Segmenter(model, self._standard, spacy_device(), self._rules, dictionary)
+        self._segmenter = self._open(model, dictionary)
         return self
+
+    def _open(self, model: ModelFiles, words: Dictionary | None) -> Segmenter:
+        standard, device = self._standard, spacy_device()
+        expert = load_model_files(self._expert, standard=standard) if self._expert else None
+        return Segmenter(model, standard, device, self._rules, words, expert, self._threshold)
 
     def __call__(self, text: str) -> Doc:
         return next(self.pipe([text]))
@@ -132,4 +161,5 @@ class WeidcTokenizer(UserWords):
         write_dictionary(self.dictionary, Path(path))
 
     def from_disk(self, path: str | PathLike[str], **kwargs: Any) -> Self:
-        return self.use_model(ModelFiles.from_disk(Path(path)), read_dictionary(Path(path)))
+        folder = Path(path)
+        return self.use_model(read_model_files(folder, self._standard), read_dictionary(folder))

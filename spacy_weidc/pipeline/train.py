@@ -10,8 +10,18 @@ import torch
 
 from ..errors import ConfigError, require
 from ..models.tagger import torch_tagger
-from ..runtime.pipelines import ENTITY_COMPONENT, TOKENIZER, load_model_files
+from ..networks.tagger import Tagger
+from ..runtime.pipelines import (
+    ENTITY_COMPONENT,
+    TOKENIZER,
+    find_part,
+    load_model_files,
+    read_dictionary,
+)
+from ..text.dictionary import Dictionary
 from ..training.checkpoint import Progress
+from ..training.continuing import continue_from
+from ..training.data import TrainingData
 from ..training.devices import choose_device
 from ..training.loop import Trainer
 from ..training.processes import join_processes
@@ -49,24 +59,27 @@ def train(
     check_replaceable(best)
 
     data = read_data(paths, corpus)
-    from_corpus = {"standards": standards_of(paths, corpus)}
-    if corpus.task == "entities":
-        from_corpus["labels"] = data.entity_labels()
-    for key in ("standards", "labels"):
-        if key in sections.get("model", {}):
-            raise ConfigError(f"model.{key} follows from the corpus; leave it out")
-    model = resolve_section("model", {**sections.get("model", {}), **from_corpus})
-    recipe, teacher = [sections["model"], loss_section], None
+    standards = standards_of(paths, corpus)
+    part = ENTITY_COMPONENT if corpus.task == "entities" else TOKENIZER
+    recipe, teacher, words = [sections.get("model"), loss_section], None, Dictionary()
     if paths.teacher:
-        part = ENTITY_COMPONENT if corpus.task == "entities" else TOKENIZER
-        teacher_files = load_model_files(paths.teacher, part)
+        teacher_files = load_model_files(paths.teacher, part, corpus.standard)
         recipe.append(teacher_files.manifest()["checksum"])
         teacher = load_tagger(teacher_files)
-    torch.manual_seed(settings.seed)
-    tagger = torch_tagger(model.initialize(X=data.texts()))
+    if paths.start:
+        if "model" in sections:
+            raise ConfigError("paths.start decides the model, so leave [model] out")
+        start_files = load_model_files(paths.start, part, corpus.standard)
+        recipe.append(start_files.manifest()["checksum"])
+        words = read_dictionary(find_part(paths.start))
+        torch.manual_seed(settings.seed)
+        labels = data.entity_labels()
+        tagger = continue_from(load_tagger(start_files), standards, labels, data.texts())
+    else:
+        tagger = _new_tagger(sections.get("model", {}), standards, data, settings.seed)
 
     def save_best(_: object) -> None:
-        save_pipeline(store_tagger(tagger), corpus.standard, best)
+        save_pipeline(store_tagger(tagger), corpus.standard, best, words)
         sections.to_disk(best / "training.cfg")
 
     with join_processes(settings.device) as processes:
@@ -82,3 +95,17 @@ def train(
             history = {key: asdict(progress)[key] for key in ("best_epoch", "epochs")}
             (output / "history.json").write_text(json.dumps(history, indent=2) + "\n", "utf-8")
     return progress
+
+
+def _new_tagger(
+    section: Mapping[str, Any], standards: list[str], data: TrainingData, seed: int
+) -> Tagger:
+    for key in ("standards", "labels"):
+        if key in section:
+            raise ConfigError(f"model.{key} follows from the corpus; leave it out")
+    from_corpus = {"standards": standards}
+    if labels := data.entity_labels():
+        from_corpus["labels"] = labels
+    model = resolve_section("model", {**section, **from_corpus})
+    torch.manual_seed(seed)
+    return torch_tagger(model.initialize(X=data.texts()))

@@ -1,7 +1,8 @@
 """One decision on each boundary: the dictionary's, or else the rules', or else the tagger's."""
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from functools import cached_property
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -9,13 +10,19 @@ import numpy as np
 from ..text.characters import SPACE, kinds_of
 from ..text.decoding import Floats
 from ..text.dictionary_matching import Mask, Matchers, Places
-from ..text.rules import BOND, CUT, JOIN, apply_rules
-from .engines import Engine
+from ..text.rules import BOND, CUT, FREE, JOIN, apply_rules
+from .dial import Dial
+from .engines import HAS_KERNEL, Engine
+
+if HAS_KERNEL:
+    from . import _kernel
 
 Value = TypeVar("Value")
 
 # Offsets as Python numbers take more memory than the words, so they are made in parts.
 _WORDS_AT_ONCE = 65_536
+_RULED_SCORES = np.zeros(BOND + 1, dtype=np.float32)
+_RULED_SCORES[[CUT, JOIN, BOND]] = np.inf, -np.inf, -np.inf
 
 
 class Token(NamedTuple):
@@ -30,13 +37,20 @@ class Token(NamedTuple):
     confidence: float
 
 
+class _Spans(NamedTuple):
+    starts: Places
+    stops: Places
+    #: The index of each text's first word, and then the count of words.
+    firsts: list[int]
+
+
 class Cuts:
     """The words of a batch of texts."""
 
     def __init__(
         self,
         texts: Sequence[str],
-        engine: Engine,
+        engine: Engine | Dial,
         standard: str,
         *,
         rules: bool,
@@ -44,73 +58,67 @@ class Cuts:
     ) -> None:
         # No rule or entry reaches across a line feed, so the texts can't affect each other.
         self._text = text = "\n".join(texts) + "\n"
-        kinds = kinds_of(text)
-        self._is_space = kinds == SPACE
-        self._scores = np.full(len(text), np.inf, dtype=np.float32)
-        scores = engine.score_ends((" " * engine.gap).join(text.split()), standard)
-        self._scores[~self._is_space] = scores[scores != -np.inf]
-        bonded = np.zeros(len(text), dtype=bool)
+        self._offsets = [0, *accumulate(len(text) + 1 for text in texts)]
+        self._kinds = kinds_of(text)
+        self._scores = engine.score_text(text, standard)
         opinions = self._scores.copy() if matchers and matchers.never_whole else self._scores
-        if rules:
-            verdicts = apply_rules(kinds)
-            self._scores[verdicts == CUT] = np.inf
-            self._scores[verdicts >= JOIN] = -np.inf
+        verdicts = apply_rules(self._kinds) if rules else np.full(len(text), FREE, dtype=np.uint8)
+        np.copyto(self._scores, _RULED_SCORES.take(verdicts), where=verdicts != FREE)
+        self._tags = None
+        if matchers:
             bonded = verdicts == BOND
-        self._tags = matchers.impose(text, self._scores, bonded) if matchers else None
-        self._starts, self._stops = self._spans()
-        while matchers and self._split(matchers.never_whole, opinions, bonded):
-            self._starts, self._stops = self._spans()
-        self._offsets = list(accumulate((len(text) + 1 for text in texts), initial=0))
-        self._firsts: list[int] = np.searchsorted(self._starts, self._offsets).tolist()
+            self._tags = matchers.impose(text, self._scores, bonded)
+            while matchers.never_whole and self._split(matchers.never_whole, opinions, bonded):
+                del self._spans
 
     def words(self) -> list[list[str]]:
-        return self._by_text(self._all_words())
+        if HAS_KERNEL:
+            return _kernel.words(self._text, self._scores, self._kinds, self._offsets)
+        text, words = self._text, []
+        for first in range(0, len(self._spans.starts), _WORDS_AT_ONCE):
+            starts, stops = (edges[first : first + _WORDS_AT_ONCE] for edges in self._spans[:2])
+            spans = zip(starts.tolist(), stops.tolist(), strict=True)
+            words += [text[start:stop] for start, stop in spans]
+        return self._by_text(words)
 
     def tags(self) -> list[list[str]] | None:
         """None if no word has one."""
-        tags = [] if self._tags is None else self._tags[self._starts].tolist()
+        tags = [] if self._tags is None else self._tags[self._spans.starts].tolist()
         return self._by_text(tags) if any(tags) else None
 
     def confidences(self) -> list[list[float]]:
         doubts = np.logaddexp(0, -np.abs(self._scores), dtype=np.float64)
         # The white space after a word adds nothing, as it is certain.
-        totals = np.add.reduceat(doubts, self._starts) + doubts[self._starts - 1]
+        totals = np.add.reduceat(doubts, self._spans.starts) + doubts[self._spans.starts - 1]
         return self._by_text(np.exp(-totals).tolist())
 
     def tokens(self) -> Iterator[list[Token]]:
         tags = self.tags()
-        rows = zip(self.words(), self.confidences(), pairwise(self._firsts), strict=True)
+        rows = zip(self.words(), self.confidences(), pairwise(self._spans.firsts), strict=True)
         for number, (words, confidences, (first, last)) in enumerate(rows):
             starts, stops = (
-                (edges[first:last] - self._offsets[number]).tolist()
-                for edges in (self._starts, self._stops)
+                (edges[first:last] - self._offsets[number]).tolist() for edges in self._spans[:2]
             )
             own_tags = tags[number] if tags else [""] * len(words)
             yield list(map(Token, words, starts, stops, own_tags, confidences))
 
-    def _spans(self) -> tuple[Places, Places]:
+    @cached_property
+    def _spans(self) -> _Spans:
         stops = np.flatnonzero(self._scores > 0) + 1
         starts = np.concatenate([[0], stops[:-1]])
-        is_word = ~self._is_space[starts]
-        return starts[is_word], stops[is_word]
-
-    def _all_words(self) -> list[str]:
-        text, words = self._text, []
-        for first in range(0, len(self._starts), _WORDS_AT_ONCE):
-            part = slice(first, first + _WORDS_AT_ONCE)
-            spans = zip(self._starts[part].tolist(), self._stops[part].tolist(), strict=True)
-            words += [text[start:stop] for start, stop in spans]
-        return words
+        is_word = self._kinds[starts] != SPACE
+        starts = starts[is_word]
+        return _Spans(starts, stops[is_word], np.searchsorted(starts, self._offsets).tolist())
 
     def _by_text(self, values: list[Value]) -> list[list[Value]]:
-        return [values[first:last] for first, last in pairwise(self._firsts)]
+        return [values[first:last] for first, last in pairwise(self._spans.firsts)]
 
     def _split(self, never_whole: frozenset[str], opinions: Floats, bonded: Mask) -> bool:
         """Cut each such word where the tagger minds least. Returns whether any was cut."""
-        was_cut = False
-        for index, word in enumerate(self._all_words() if never_whole else ()):
+        was_cut, (starts, stops, _) = False, self._spans
+        for index, word in enumerate(chain.from_iterable(self.words())):
             if word in never_whole:
-                inside = np.arange(self._starts[index], self._stops[index] - 1)
+                inside = np.arange(starts[index], stops[index] - 1)
                 if len(inside := inside[~bonded[inside]]):
                     self._scores[inside[opinions[inside].argmax()]] = np.inf
                     was_cut = True

@@ -1,8 +1,10 @@
-"""Running a stored tagger: the small one on ONNX Runtime, BERT on torch."""
+"""Running a stored tagger: the small one on our kernel or ONNX Runtime, BERT on torch."""
 
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from importlib.util import find_spec
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,10 +14,10 @@ from ..text.alphabet import PADDING, Alphabet
 from ..text.batching import stream_batches
 from ..text.decoding import Floats
 from ..text.tags import end_log_odds
-from .model_files import ALPHABET, ONNX_NETWORK, ModelFiles
+from .model_files import ALPHABET, ARRAYS, ONNX_NETWORK, ModelFiles
 
-# Small enough that a layer's vectors stay in the processor's cache.
-_CHUNK = 1024
+#: Whether the install had a compiler.
+HAS_KERNEL = find_spec("._kernel", __package__) is not None
 # Each run costs objects of its own, so a long text's runs are tagged in groups.
 _RUN_CHARS = 65_536
 
@@ -32,8 +34,15 @@ class Engine(ABC):
     def logits(self, runs: Sequence[str], head: int) -> list[Floats]:
         """`(length, tags)` for each of `runs`, which are not empty and hold no white space."""
 
+    def score_text(self, text: str, standard: str) -> Floats:
+        """For each character, the log-odds that a word ends; inf at and before white space."""
+        scores = np.full(len(text), np.inf, dtype=np.float32)
+        spaced = self.score_ends((" " * self.gap).join(text.split()), standard)
+        scores[self._alphabet.short_ids(text) != PADDING] = spaced[spaced != -np.inf]
+        return scores
+
     def score_ends(self, stream: str, standard: str) -> Floats:
-        """For each character, the log-odds that a word ends there; -inf for white space."""
+        """The same for runs that are `gap` apart, but -inf for white space."""
         head = self._model.standards.index(standard)
         scores = np.full(len(stream), -np.inf, dtype=np.float32)
         decoder = self._model.decoder(head)
@@ -46,12 +55,28 @@ class Engine(ABC):
 
 
 def open_engine(model: ModelFiles, device: str = "cpu") -> Engine:
-    return OnnxEngine(model) if ONNX_NETWORK in model.files else TorchEngine(model, device)
+    if ONNX_NETWORK not in model.files:
+        return TorchEngine(model, device)
+    if HAS_KERNEL and ARRAYS in model.encoder:
+        from .kernel import CompiledEngine
+
+        return CompiledEngine(model)
+    return OnnxEngine(model)
 
 
-class OnnxEngine(Engine):
+class Network(Protocol):
+    #: How many characters it is best given at once.
+    chunk: int
+
+    def __call__(self, ids: NDArray[np.int64], head: int) -> Floats:
+        """`(length, tags)` for ids with the model's margin on each side."""
+
+
+class OnnxNetwork:
+    # Small enough that a layer's vectors stay in the processor's cache.
+    chunk = 1024
+
     def __init__(self, model: ModelFiles) -> None:
-        super().__init__(model)
         # Unless told before it starts, ONNX Runtime sends usage reports over the network.
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
@@ -63,6 +88,17 @@ class OnnxEngine(Engine):
         self._session = onnxruntime.InferenceSession(
             model.files[ONNX_NETWORK], options, providers=["CPUExecutionProvider"]
         )
+
+    def __call__(self, ids: NDArray[np.int64], head: int) -> Floats:
+        return self._session.run(None, {"ids": ids})[0][:, head]
+
+
+class StreamEngine(Engine):
+    """Runs the small tagger over one flat stream, with gaps between the texts."""
+
+    def __init__(self, model: ModelFiles, network: Network) -> None:
+        super().__init__(model)
+        self._network = network
         self._margin: int = model.encoder["margin"]
         self.gap = model.encoder["gap"]
 
@@ -81,8 +117,9 @@ class OnnxEngine(Engine):
         ids = self._padded_ids(stream)
         scores = np.empty(len(stream), dtype=np.float32)
         chunks = self._chunk_logits(ids, self._model.standards.index(standard))
+        size = self._network.chunk
         for number, logits in enumerate(chunks):
-            scores[number * _CHUNK : (number + 1) * _CHUNK] = end_log_odds(logits)[:-1]
+            scores[number * size : (number + 1) * size] = end_log_odds(logits)[:-1]
         is_space = ids[self._margin : -self._margin] == PADDING
         scores[is_space[1:]] = np.inf
         scores[is_space[:-1]] = -np.inf
@@ -93,10 +130,14 @@ class OnnxEngine(Engine):
 
     def _chunk_logits(self, ids: NDArray[np.int64], head: int) -> Iterator[Floats]:
         """Each chunk has one row more: the boundary after its last depends on the next tag."""
-        extra = 1 + 2 * self._margin
-        for start in range(0, len(ids) - extra, _CHUNK):
-            (logits,) = self._session.run(None, {"ids": ids[start : start + _CHUNK + extra]})
-            yield logits[:, head]
+        size, extra = self._network.chunk, 1 + 2 * self._margin
+        for start in range(0, len(ids) - extra, size):
+            yield self._network(ids[start : start + size + extra], head)
+
+
+class OnnxEngine(StreamEngine):
+    def __init__(self, model: ModelFiles) -> None:
+        super().__init__(model, OnnxNetwork(model))
 
 
 class TorchEngine(Engine):

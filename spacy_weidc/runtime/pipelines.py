@@ -7,15 +7,31 @@ from pathlib import Path
 from ..errors import ModelError
 from ..text.dictionary import FILE_NAME, Dictionary
 from ..text.files import replacing
-from .model_files import ModelFiles
+from .model_files import MANIFEST, ModelFiles
 
 EMBEDDED = "zh_weidc"
 TOKENIZER = "tokenizer"
 ENTITY_COMPONENT = "weidc_ner"
 
 
-def load_model_files(model: str | PathLike[str] = EMBEDDED, part: str = TOKENIZER) -> ModelFiles:
-    return ModelFiles.from_disk(find_part(model, part))
+def load_model_files(
+    model: str | PathLike[str] = EMBEDDED, part: str = TOKENIZER, standard: str | None = None
+) -> ModelFiles:
+    return read_model_files(find_part(model, part), standard)
+
+
+def read_model_files(folder: Path, standard: str | None) -> ModelFiles:
+    """The tagger in `folder`, unless `standard` has one of its own in a folder within."""
+    return ModelFiles.from_disk(folder / str(standard) if standard in _apart(folder) else folder)
+
+
+def standards_in(model: str | PathLike[str]) -> list[str]:
+    """All that a pipeline can be loaded with."""
+    return [*load_model_files(model).standards, *_apart(find_part(model))]
+
+
+def _apart(folder: Path) -> list[str]:
+    return sorted(path.parent.name for path in folder.glob(f"*/{MANIFEST}"))
 
 
 def read_dictionary(folder: Path) -> Dictionary:

@@ -15,9 +15,10 @@ from ..text.dictionary_matching import Matchers
 from ..text.tags import TAGS
 from ..text.user_words import UserWords
 from .cutting import Cuts, Token
+from .dial import DEFAULT_THRESHOLD, Dial
 from .engines import open_engine
 from .model_files import ModelFiles
-from .pipelines import EMBEDDED, find_part, read_dictionary
+from .pipelines import EMBEDDED, find_part, load_model_files, read_dictionary, read_model_files
 from .search import with_shorter_words
 
 BATCH_CHARS = 32_768
@@ -39,13 +40,17 @@ class Segmenter(UserWords):
         device: str = "cpu",
         rules: bool = True,
         dictionary: Dictionary | None = None,
+        expert: ModelFiles | None = None,
+        threshold: float = DEFAULT_THRESHOLD,
     ) -> None:
-        if model.labels:
+        if model.labels or (expert and expert.labels):
             raise ModelError("this tagger finds entities; it was not trained to cut words")
         self.model, self.device, self.rules = model, device, rules
+        self.expert, self.threshold = expert, threshold
         self.standard = model.standards[0] if standard is None else standard
         self._dictionary = Dictionary() if dictionary is None else dictionary
         self._engine = open_engine(model, device)
+        self._expert_engine = open_engine(expert, device) if expert else None
 
     @classmethod
     def load(
@@ -55,14 +60,19 @@ class Segmenter(UserWords):
         standard: str | None = None,
         device: str = "cpu",
         rules: bool = True,
+        expert: str | PathLike[str] | None = None,
+        threshold: float = DEFAULT_THRESHOLD,
     ) -> Self:
         """Load a pipeline's tagger and words, by package name or folder.
 
         `standard` defaults to the model's first. A BERT tagger runs on the torch `device`; the
         small one always runs on the CPU. Without `rules`, the tagger decides on all text.
+        The pipeline `expert` is asked about the boundaries that are less sure than `threshold`.
         """
         folder = find_part(model)
-        return cls(ModelFiles.from_disk(folder), standard, device, rules, read_dictionary(folder))
+        files, words = read_model_files(folder, standard), read_dictionary(folder)
+        expert_files = None if expert is None else load_model_files(expert, standard=standard)
+        return cls(files, standard, device, rules, words, expert_files, threshold)
 
     @property
     def dictionary(self) -> Dictionary:
@@ -81,7 +91,20 @@ class Segmenter(UserWords):
     def standard(self, name: str) -> None:
         accepted = f"one that the model knows ({', '.join(self.standards)})"
         require(name in self.standards, "standard", name, accepted)
+        if self.expert:
+            accepted = f"one that the expert knows ({', '.join(self.expert.standards)})"
+            require(name in self.expert.standards, "standard", name, accepted)
         self._standard = name
+
+    @property
+    def threshold(self) -> float:
+        """At 0.5 the expert is never asked, and at 1 it reads everything."""
+        return self._threshold
+
+    @threshold.setter
+    def threshold(self, value: float) -> None:
+        require(0.5 <= value <= 1, "threshold", value, "from 0.5 to 1")
+        self._threshold = value
 
     def cut(self, text: str) -> list[str]:
         """The words of `text`. White space between words is left out."""
@@ -128,7 +151,9 @@ class Segmenter(UserWords):
 
     def cut_batch(self, texts: list[str]) -> Cuts:
         """The step that the other methods share, for a batch from `text_batches`."""
-        return Cuts(texts, self._engine, self.standard, rules=self.rules, matchers=self._matchers())
+        expert = self._expert_engine
+        scorer = Dial(self._engine, expert, self._threshold) if expert else self._engine
+        return Cuts(texts, scorer, self.standard, rules=self.rules, matchers=self._matchers())
 
     def _matchers(self) -> Matchers | None:
         return self._dictionary.matchers() if self._dictionary else None
@@ -138,13 +163,13 @@ class Segmenter(UserWords):
         return [tokens[0].confidence if len(tokens) == 1 else 0.0 for tokens in alone]
 
     def _score(self, runs: list[str]) -> list[list[float]]:
-        scores = self._engine.score_ends((" " * self._engine.gap).join(runs), self.standard)
-        ends = iter(scores[scores != -np.inf].tolist())
-        return [list(islice(ends, len(run))) for run in runs]
+        ends = iter(self._engine.score_text(" ".join(runs), self.standard).tolist())
+        return [list(islice(ends, len(run) + 1))[: len(run)] for run in runs]
 
     def __reduce__(self) -> tuple[Any, ...]:
         # An engine can't be pickled; it is opened again from the model's files.
-        return type(self), (self.model, self.standard, self.device, self.rules, self._dictionary)
+        settings = (self.standard, self.device, self.rules, self._dictionary)
+        return type(self), (self.model, *settings, self.expert, self.threshold)
 
 
 def text_batches(texts: Iterable[str], batch_size: int) -> Iterator[list[str]]:

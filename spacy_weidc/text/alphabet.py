@@ -48,7 +48,10 @@ class Alphabet:
         return max(int(self._table.max()), UNKNOWN) + 1
 
     def encode(self, text: str) -> NDArray[np.int64]:
-        return self._table[code_points(text)].astype(np.int64)
+        return self.short_ids(text).astype(np.int64)
+
+    def short_ids(self, text: str) -> NDArray[np.uint16]:
+        return self._table.take(code_points(text))
 
     def to_bytes(self) -> bytes:
         """A `.npy` array of two rows: the known code points, and their ids."""

@@ -1,5 +1,6 @@
 """The boundaries that are not the tagger's to decide."""
 
+import re
 import string
 
 import numpy as np
@@ -31,6 +32,7 @@ def _pair_table() -> Verdicts:
 
 
 _PAIRS = _pair_table()
+_COLON = re.compile(b"[:%c]" % chars.COLON)
 
 
 def apply_rules(kinds: Kinds) -> Verdicts:
@@ -48,10 +50,11 @@ def apply_rules(kinds: Kinds) -> Verdicts:
 
 
 def _between_clusters(kinds: Kinds) -> Verdicts:
-    verdicts = np.full(len(kinds), CUT, dtype=np.uint8)
-    verdicts[:-1] = _PAIRS[kinds[:-1], kinds[1:]]
     text = kinds.tobytes()
-    for colon in np.flatnonzero((kinds == ord(":")) | (kinds == chars.COLON)).tolist():
+    # Two neighbours read as one number; the last character's is a space, which always cuts.
+    verdicts = _PAIRS.take(np.ndarray(len(text), ">u2", text + b" ", strides=(1,)))
+    for match in _COLON.finditer(text):
+        colon = match.start()
         if not (colon and text[colon - 1 : colon + 2 : 2].isdigit()):
             verdicts[colon - 1] = verdicts[colon] = CUT
     for start, stop, is_word in unbroken_spans(text):

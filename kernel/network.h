@@ -1,0 +1,115 @@
+/* The small tagger's forward pass. It computes what network.onnx does, and touches no Python. */
+
+#include "layers.h"
+#include "tables.h"
+
+#define MOST_TABLES 3
+#define MOST_LAYERS 256 /* Also the most that their dilations add up to. */
+#define CHUNK 576       /* Characters read at once: whole tiles, whose activations stay in cache. */
+
+typedef struct {
+    int width, ngram_width, is_eight_bit, reach, margin, gap, table_count, layer_count;
+    size_t alphabet;
+    const float *characters;
+    Table tables[MOST_TABLES];
+    Layer mixer, layers[MOST_LAYERS];
+    Apply *apply;
+} Network;
+
+/* One call's working memory. */
+typedef struct {
+    const Network *network;
+    Layer head;
+    int step;   /* The most characters that one chunk tags. */
+    int stride; /* From a channel to the next. */
+    void *memory;
+} Pass;
+
+/* Returns 0 if memory is short. */
+static int start_pass(Pass *pass, size_t length) {
+    const Network *network = pass->network;
+    int overlap = 2 * (network->margin - network->reach);
+    pass->step = length < (size_t)(CHUNK - overlap) ? (int)length : CHUNK - overlap;
+    /* An odd number of cache lines, so that the channels don't compete for the same cache sets. */
+    pass->stride = ((pass->step + overlap + WIDEST_TILE + 15) / 16 | 1) * 16;
+    size_t rows = 2 * network->width + network->mixer.inputs + pass->head.outputs + 1;
+    /* Zeroed, because arithmetic on leftover bits past the last character could be slow. */
+    pass->memory = calloc(rows * pass->stride + 16, sizeof(float));
+    return pass->memory != NULL;
+}
+
+/* `ids` is readable for the network's reach on each side. */
+static void look_up(const Network *network, const uint16_t *ids, int count, int stride,
+                    float *vectors, float *ngrams, float *real) {
+    uint64_t keys[MOST_TABLES][CHUNK];
+    for (int t = 0; t < network->table_count; t++) {
+        const Table *table = &network->tables[t];
+        for (int place = 0; place < count; place++) {
+            const uint16_t *first = ids + place - (table->size - 1) / 2;
+            uint64_t key = 0;
+            for (int i = 0; i < table->size; i++) key = key << ID_BITS | first[i];
+            keys[t][place] = key;
+        }
+    }
+    for (int place = 0; place < count; place++) {
+        for (int t = 0; t < network->table_count; t++) {
+            const Table *table = &network->tables[t];
+            __builtin_prefetch(entry_at(table, first_slot(table, keys[t][place])));
+        }
+        const float *row = network->characters + (size_t)ids[place] * network->width;
+        for (int c = 0; c < network->width; c++) vectors[c * stride + place] = row[c];
+        real[place] = ids[place] != 0;
+    }
+    for (int t = 0, width = network->ngram_width; t < network->table_count; t++) {
+        for (int place = 0; place < count; place++) {
+            const void *row = vector_of(&network->tables[t], keys[t][place]);
+            float *column = ngrams + t * width * stride + place;
+            if (network->is_eight_bit)
+                for (int c = 0; c < width; c++) column[c * stride] = ((const int8_t *)row)[c];
+            else
+                for (int c = 0; c < width; c++) column[c * stride] = ((const float *)row)[c];
+        }
+    }
+}
+
+/* The logits of `count` characters, a tag to each stride, for ids with the margin on each side. */
+static const float *tag_chunk(const Pass *pass, const uint16_t *ids, int count) {
+    const Network *network = pass->network;
+    int stride = pass->stride, width = network->width;
+    float *vectors = (float *)(((uintptr_t)pass->memory + 63) & ~(uintptr_t)63);
+    float *next = vectors + width * stride, *ngrams = next + width * stride;
+    float *logits = ngrams + network->mixer.inputs * stride;
+    float *real = logits + pass->head.outputs * stride;
+    count += 2 * (network->margin - network->reach);
+    look_up(network, ids + network->reach, count, stride, next, ngrams, real);
+    network->apply(&network->mixer, ngrams, next, real, vectors, stride, count);
+    for (int l = 0; l < network->layer_count; l++) {
+        const Layer *layer = &network->layers[l];
+        count -= 2 * layer->dilation;
+        real += layer->dilation;
+        const float *mask = l + 1 < network->layer_count ? real : NULL;
+        network->apply(layer, vectors, vectors + layer->dilation, mask, next, stride, count);
+        float *spent = vectors;
+        vectors = next;
+        next = spent;
+    }
+    network->apply(&pass->head, vectors, NULL, NULL, logits, stride, count);
+    return logits;
+}
+
+static int chunk_length(const Pass *pass, size_t remaining) {
+    return remaining < (size_t)pass->step ? (int)remaining : pass->step;
+}
+
+/* Write `(tags, length)` logits. Returns 0 if memory is short. */
+static int write_logits(Pass *pass, const uint16_t *ids, size_t length, int tags, float *out) {
+    if (!start_pass(pass, length)) return 0;
+    for (size_t start = 0; start < length; start += pass->step) {
+        int count = chunk_length(pass, length - start);
+        const float *logits = tag_chunk(pass, ids + start, count);
+        for (int tag = 0; tag < tags; tag++)
+            memcpy(out + tag * length + start, logits + tag * pass->stride, count * sizeof(float));
+    }
+    free(pass->memory);
+    return 1;
+}

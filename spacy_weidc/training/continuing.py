@@ -1,0 +1,41 @@
+"""Going on from a trained tagger."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import nn
+
+from ..errors import ConfigError
+from ..networks.conv import ConvEncoder
+from ..networks.tagger import Tagger
+
+
+def continue_from(
+    trained: Tagger, standards: Sequence[str], labels: Sequence[str], texts: Sequence[str]
+) -> Tagger:
+    """A tagger that shares the encoder of `trained`, and at first gives the same results.
+
+    It keeps only the heads of `standards`, since the others would go stale. A small tagger gets
+    a row for each n-gram of `texts`, so that it can learn their words.
+    """
+    if tuple(labels) != trained.tags.labels:
+        theirs, ours = (", ".join(names) or "words" for names in (trained.tags.labels, labels))
+        raise ConfigError(f"paths.start tags {theirs}, but the corpus has {ours}")
+    if missing := [name for name in standards if name not in trained.standards]:
+        known = ", ".join(trained.standards)
+        raise ConfigError(
+            f"paths.start knows the standards {known}, but not {missing[0]}; "
+            "set corpus.standard to the nearest one"
+        )
+    heads = [trained.standards.index(name) for name in standards]
+    decoder = "softmax" if trained.crf is None else "crf"
+    tagger = Tagger(trained.encoder, standards, decoder=decoder, labels=labels)
+    for name, values in trained.heads.named_parameters():
+        kept = values.detach().unflatten(0, (len(trained.standards), -1))[heads]
+        setattr(tagger.heads, name, nn.Parameter(kept.flatten(0, 1)))
+    if tagger.crf and trained.crf:
+        with torch.no_grad():
+            tagger.crf.transitions.copy_(trained.crf.transitions[heads])
+    if isinstance(tagger.encoder, ConvEncoder):
+        tagger.encoder.add_ngrams(texts)
+    return tagger
