@@ -92,12 +92,15 @@ def label(
 def export(
     model: Pipeline,
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder to write.")],
+    prune: Annotated[
+        float, typer.Option(help="Drop this share of the n-grams, those that matter least.")
+    ] = 0,
 ) -> None:
     """Copy a small tagger's pipeline with 8-bit tables, at under half the size."""
     with needing_train_extra("exporting"):
         from ..pipeline.saving import export_pipeline
 
-        export_pipeline(model, output)
+        export_pipeline(model, output, prune=prune)
     print(f"Saved {output}")
 
 

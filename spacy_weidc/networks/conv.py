@@ -147,6 +147,16 @@ class ConvEncoder(Encoder):
             table.add(ngram_keys(ids, table.size)[ids != PADDING])
         self.settings["ngram_rows"] = [len(table.ngrams) for table in self.tables]
 
+    @torch.no_grad()
+    def prune(self, share: float) -> None:
+        """Drop this share of each table's rows: those that act most like the shared one."""
+        mixers = self.ngram_mixer.weight.chunk(len(self.tables), dim=1)
+        for table, mixer in zip(self.tables, mixers, strict=True):
+            vectors = table.stored_vectors()
+            effects = ((vectors[1:] - vectors[SHARED_ROW]) @ mixer.T).norm(dim=1)
+            table.keep(effects.argsort(stable=True)[int(share * len(effects)) :].sort().values)
+        self.settings["ngram_rows"] = [len(table.ngrams) for table in self.tables]
+
     def table_parameters(self) -> list[nn.Parameter]:
         return [self.characters.weight, *(table.weight for table in self.ngram_embeddings())]
 

@@ -59,6 +59,12 @@ class NgramTable(nn.Module):
         self.ngrams = merged
         self.vectors = nn.Embedding.from_pretrained(vectors, freeze=False)
 
+    def keep(self, kept: Tensor) -> None:
+        """Send all n-grams but those at the sorted indices `kept` to the shared row."""
+        vectors = self.stored_vectors()[nn.functional.pad(kept + 1, (1, 0), value=SHARED_ROW)]
+        self.ngrams = self.ngrams[kept]
+        self.vectors = nn.Embedding.from_pretrained(vectors, freeze=False)
+
 
 class InformedTable(NgramTable):
     """A row is a reading of the n-gram's facts, plus a correction learned for it alone.

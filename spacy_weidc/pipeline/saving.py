@@ -10,7 +10,8 @@ from pathlib import Path
 import spacy
 from spacy.language import Language
 
-from ..errors import ModelError
+from ..errors import ModelError, require
+from ..networks.conv import ConvEncoder
 from ..runtime.model_files import ONNX_NETWORK, ModelFiles
 from ..runtime.pipelines import (
     ENTITY_COMPONENT,
@@ -42,19 +43,18 @@ def save_pipeline(
     _save(nlp, model, folder, words or Dictionary())
 
 
-def export_pipeline(source: str, folder: Path) -> None:
-    """Copy a pipeline with its small tagger's tables rounded to 8 bits."""
+def export_pipeline(source: str, folder: Path, *, prune: float = 0) -> None:
+    """Copy a pipeline with its small tagger's tables in 8 bits, less the share `prune` of rows."""
+    require(0 <= prune < 1, "prune", prune, "from 0 to below 1")
     tokenizer = load_model_files(source)
     with reading_pipeline(source):
         nlp = spacy.load(source)
     has_entities = ENTITY_COMPONENT in nlp.component_names
     model = load_model_files(source, ENTITY_COMPONENT) if has_entities else tokenizer
-    _save(
-        nlp,
-        store_tagger(load_tagger(model), eight_bit=True),
-        folder,
-        read_dictionary(find_part(source)),
-    )
+    tagger = load_tagger(model)
+    if isinstance(tagger.encoder, ConvEncoder):
+        tagger.encoder.prune(prune)
+    _save(nlp, store_tagger(tagger, eight_bit=True), folder, read_dictionary(find_part(source)))
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """From a config to a trained pipeline."""
 
 import json
+import sys
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
@@ -11,12 +12,13 @@ import torch
 from ..errors import ConfigError, require
 from ..models.tagger import torch_tagger
 from ..networks.tagger import Tagger
+from ..runtime.model_files import ModelFiles
 from ..runtime.pipelines import (
     ENTITY_COMPONENT,
     TOKENIZER,
     find_part,
-    load_model_files,
     read_dictionary,
+    standards_apart,
 )
 from ..text.dictionary import Dictionary
 from ..training.checkpoint import Progress
@@ -60,20 +62,25 @@ def train(
 
     data = read_data(paths, corpus)
     standards = standards_of(paths, corpus)
-    part = ENTITY_COMPONENT if corpus.task == "entities" else TOKENIZER
+    labels = data.entity_labels()
     recipe, teacher, words = [sections.get("model"), loss_section], None, Dictionary()
     if paths.teacher:
-        teacher_files = load_model_files(paths.teacher, part, corpus.standard)
+        teacher_files = _trained_files(paths.teacher, corpus)
         recipe.append(teacher_files.manifest()["checksum"])
         teacher = load_tagger(teacher_files)
     if paths.start:
         if "model" in sections:
             raise ConfigError("paths.start decides the model, so leave [model] out")
-        start_files = load_model_files(paths.start, part, corpus.standard)
+        start_files = _trained_files(paths.start, corpus)
         recipe.append(start_files.manifest()["checksum"])
         words = read_dictionary(find_part(paths.start))
+        for name in standards:
+            if name not in start_files.standards:
+                first = start_files.standards[0]
+                print(f"{paths.start} lacks {name}, which starts from {first}", file=sys.stderr)
+        if teacher and paths.teacher == paths.start:
+            teacher = continue_from(teacher, standards, labels, [])
         torch.manual_seed(settings.seed)
-        labels = data.entity_labels()
         tagger = continue_from(load_tagger(start_files), standards, labels, data.texts())
     else:
         tagger = _new_tagger(sections.get("model", {}), standards, data, settings.seed)
@@ -95,6 +102,12 @@ def train(
             history = {key: asdict(progress)[key] for key in ("best_epoch", "epochs")}
             (output / "history.json").write_text(json.dumps(history, indent=2) + "\n", "utf-8")
     return progress
+
+
+def _trained_files(pipeline: str, corpus: CorpusSettings) -> ModelFiles:
+    folder = find_part(pipeline, ENTITY_COMPONENT if corpus.task == "entities" else TOKENIZER)
+    is_apart = corpus.standard in standards_apart(folder)
+    return ModelFiles.from_disk(folder / corpus.standard if is_apart else folder)
 
 
 def _new_tagger(

@@ -60,7 +60,9 @@ class Cuts:
         self._text = text = "\n".join(texts) + "\n"
         self._offsets = [0, *accumulate(len(text) + 1 for text in texts)]
         self._kinds = kinds_of(text)
-        self._scores = engine.score_text(text, standard)
+        # An engine needs only `gap` and `score_ends`; `score_text` is a shortcut that it may have.
+        score_text = getattr(type(engine), "score_text", Engine.score_text)
+        self._scores = score_text(engine, text, standard)
         opinions = self._scores.copy() if matchers and matchers.never_whole else self._scores
         verdicts = apply_rules(self._kinds) if rules else np.full(len(text), FREE, dtype=np.uint8)
         np.copyto(self._scores, _RULED_SCORES.take(verdicts), where=verdicts != FREE)

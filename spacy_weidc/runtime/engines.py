@@ -12,9 +12,13 @@ from numpy.typing import NDArray
 from ..errors import needing_train_extra
 from ..text.alphabet import PADDING, Alphabet
 from ..text.batching import stream_batches
+from ..text.characters import SPACE, kinds_of
 from ..text.decoding import Floats
 from ..text.tags import end_log_odds
 from .model_files import ALPHABET, ARRAYS, ONNX_NETWORK, ModelFiles
+
+# Unless told before it starts, ONNX Runtime sends usage reports over the network.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 #: Whether the install had a compiler.
 HAS_KERNEL = find_spec("._kernel", __package__) is not None
@@ -38,7 +42,7 @@ class Engine(ABC):
         """For each character, the log-odds that a word ends; inf at and before white space."""
         scores = np.full(len(text), np.inf, dtype=np.float32)
         spaced = self.score_ends((" " * self.gap).join(text.split()), standard)
-        scores[self._alphabet.short_ids(text) != PADDING] = spaced[spaced != -np.inf]
+        scores[kinds_of(text) != SPACE] = spaced[spaced != -np.inf]
         return scores
 
     def score_ends(self, stream: str, standard: str) -> Floats:
@@ -77,8 +81,6 @@ class OnnxNetwork:
     chunk = 1024
 
     def __init__(self, model: ModelFiles) -> None:
-        # Unless told before it starts, ONNX Runtime sends usage reports over the network.
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
 
         options = onnxruntime.SessionOptions()

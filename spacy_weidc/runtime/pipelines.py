@@ -4,7 +4,7 @@ import importlib.util
 from os import PathLike
 from pathlib import Path
 
-from ..errors import ModelError
+from ..errors import ModelError, require
 from ..text.dictionary import FILE_NAME, Dictionary
 from ..text.files import replacing
 from .model_files import MANIFEST, ModelFiles
@@ -22,15 +22,21 @@ def load_model_files(
 
 def read_model_files(folder: Path, standard: str | None) -> ModelFiles:
     """The tagger in `folder`, unless `standard` has one of its own in a folder within."""
-    return ModelFiles.from_disk(folder / str(standard) if standard in _apart(folder) else folder)
+    apart = standards_apart(folder)
+    model = ModelFiles.from_disk(folder / str(standard) if standard in apart else folder)
+    if apart and standard is not None:
+        accepted = f"one that the model knows ({', '.join([*model.standards, *apart])})"
+        require(standard in model.standards, "standard", standard, accepted)
+    return model
 
 
 def standards_in(model: str | PathLike[str]) -> list[str]:
     """All that a pipeline can be loaded with."""
-    return [*load_model_files(model).standards, *_apart(find_part(model))]
+    return [*load_model_files(model).standards, *standards_apart(find_part(model))]
 
 
-def _apart(folder: Path) -> list[str]:
+def standards_apart(folder: Path) -> list[str]:
+    """The standards that have a tagger of their own within `folder`."""
     return sorted(path.parent.name for path in folder.glob(f"*/{MANIFEST}"))
 
 

@@ -15,19 +15,14 @@ def continue_from(
 ) -> Tagger:
     """A tagger that shares the encoder of `trained`, and at first gives the same results.
 
-    It keeps only the heads of `standards`, since the others would go stale. A small tagger gets
-    a row for each n-gram of `texts`, so that it can learn their words.
+    It keeps only the heads of `standards`, since the others would go stale, and a new standard
+    starts as a copy of the first. A small tagger gets a row for each n-gram of `texts`.
     """
     if tuple(labels) != trained.tags.labels:
         theirs, ours = (", ".join(names) or "words" for names in (trained.tags.labels, labels))
         raise ConfigError(f"paths.start tags {theirs}, but the corpus has {ours}")
-    if missing := [name for name in standards if name not in trained.standards]:
-        known = ", ".join(trained.standards)
-        raise ConfigError(
-            f"paths.start knows the standards {known}, but not {missing[0]}; "
-            "set corpus.standard to the nearest one"
-        )
-    heads = [trained.standards.index(name) for name in standards]
+    known = trained.standards
+    heads = [known.index(name) if name in known else 0 for name in standards]
     decoder = "softmax" if trained.crf is None else "crf"
     tagger = Tagger(trained.encoder, standards, decoder=decoder, labels=labels)
     for name, values in trained.heads.named_parameters():
@@ -36,6 +31,9 @@ def continue_from(
     if tagger.crf and trained.crf:
         with torch.no_grad():
             tagger.crf.transitions.copy_(trained.crf.transitions[heads])
-    if isinstance(tagger.encoder, ConvEncoder):
+    if isinstance(tagger.encoder, ConvEncoder) and texts:
         tagger.encoder.add_ngrams(texts)
+        # The shared row means "a rare string", which would unteach the rows that it stood in for.
+        for table in tagger.encoder.tables:
+            table.dropout = 0
     return tagger

@@ -12,6 +12,8 @@ from .settings import TrainingSettings
 
 # About half the gradient that one wrong character gives, so that right ones barely move a row.
 _NGRAM_DAMPING = 0.5
+# Without bias correction a step is up to 6.6 times as long, at which a raised rate would diverge.
+_HIGHEST_UNCORRECTED = 1.5e-4
 
 
 class Optimizer:
@@ -63,12 +65,12 @@ class Optimizer:
             return (step + 1) / self._warmup_steps
         return (self._total_steps - step) / (self._total_steps - self._warmup_steps)
 
-    def _uncorrecting(self, group: dict[str, Any], step: int) -> float:
-        """The factor that cancels Adam's bias correction, if that is turned off."""
+    def _peak(self, group: dict[str, Any], step: int) -> float:
+        """The group's rate, times the factor that cancels Adam's bias correction if that is off."""
         if self._bias_correction or "betas" not in group:
-            return 1
+            return group["peak"]
         first, second = (1 - beta ** (step + 1) for beta in group["betas"])
-        return first / second**0.5
+        return max(group["peak"], min(group["peak"] * first / second**0.5, _HIGHEST_UNCORRECTED))
 
     def accumulate(self, loss: Tensor) -> None:
         self._scaler.scale(loss).backward()
@@ -79,9 +81,7 @@ class Optimizer:
         torch.nn.utils.clip_grad_norm_(self._parameters, self._grad_clip)
         for optimizer in self._optimizers.values():
             for group in optimizer.param_groups:
-                group["lr"] = (
-                    group["peak"] * self.rate_factor(step) * self._uncorrecting(group, step)
-                )
+                group["lr"] = self._peak(group, step) * self.rate_factor(step)
             with torch.sparse.check_sparse_tensor_invariants(False):
                 self._scaler.step(optimizer)
             optimizer.zero_grad()

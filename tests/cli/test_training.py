@@ -36,7 +36,7 @@ def test_every_stock_config_trains_by_name(weidc, folder, name, tiny_bert, entit
     overrides = ["--training.max_epochs=2", "--corpus.standard", "mine"]
     if name == "entities":
         shutil.copy(entity_corpus / "train.txt", folder)
-    if "name" in load_config(name, {})["model"]["encoder"]:
+    if "name" in load_config(name, {}).get("model", {}).get("encoder", {}):
         overrides += ["--model.encoder.name", tiny_bert, "--model.encoder.layers", 1]
     assert weidc("train", name, *TRAIN, *overrides).exit_code == 0
     assert len(json.loads((folder / "out" / "history.json").read_text())["epochs"]) == 2
@@ -126,7 +126,7 @@ def test_bad_config_files_take_one_line(weidc_error, folder, text, cause):
 
 
 def test_a_missing_config_lists_the_stock_ones(weidc_error):
-    assert "bert, distil, entities, roberta, small, teacher" in weidc_error(
+    assert "bert, distil, entities, finetune, informed, roberta, small, teacher" in weidc_error(
         "train", "huge.cfg", *TRAIN
     )
 

@@ -32,8 +32,9 @@ def test_facts_count_raw_text_and_never_the_training_text():
 
 def test_rows_go_to_listed_words_and_to_ngrams_with_varied_neighbours():
     raw = [f"{char}甲乙{char}" for char in "一二三四五"] + ["一丙丁一"] * 99
-    (known,) = gather_facts(ALPHABET, ["五"], raw, [Listed("四五", 9, "m"), Listed("一二三")], [2])
-    assert len(known.keys) == 2
+    (known,) = gather_facts(ALPHABET, ["五"], raw, [Listed("四五", 9, "m"), Listed("一二三")], [3])
+    with pytest.raises(ValueError, match="not in list"):
+        facts_of(known, "丙丁")
     assert facts_of(known, "四五")[-4:].tolist() == pytest.approx([1, np.log(10) / 5, 1, 0])
     assert not facts_of(known, "甲乙")[-4:].any()
 

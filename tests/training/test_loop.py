@@ -176,14 +176,15 @@ def test_a_batch_in_parts_gives_the_gradients_of_the_whole(make_trainer, decoder
     torch.testing.assert_close(*gradients)
 
 
-def test_without_bias_correction_the_first_step_is_longer(make_trainer):
+@pytest.mark.parametrize(("rate", "factor"), [(2e-5, 0.1 / 0.001**0.5), (1e-4, 1.5), (1e-2, 1)])
+def test_without_bias_correction_the_first_step_is_longer(make_trainer, rate, factor):
     moves = []
     for corrected in (True, False):
-        trainer = make_trainer(bias_correction=corrected, warmup=0, weight_decay=0)
+        trainer = make_trainer(bias_correction=corrected, learn_rate=rate, warmup=0, weight_decay=0)
         before = trainer.tagger.heads.bias.detach().clone()
         trainer.step([0, 1])
         moves.append(trainer.tagger.heads.bias.detach() - before)
-    torch.testing.assert_close(moves[1], moves[0] * 0.1 / 0.001**0.5)
+    torch.testing.assert_close(moves[1], moves[0] * factor, rtol=0.01, atol=0)
 
 
 def test_adagrad_moves_only_the_rows_that_a_batch_uses(make_trainer):

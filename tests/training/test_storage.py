@@ -57,3 +57,14 @@ def test_the_embedded_weights_are_recoverable(segmenter):
 def test_bert_has_no_eight_bit_form(bert_pipeline):
     with pytest.raises(ModelError, match="only the small tagger"):
         store_tagger(load_tagger(load_model_files(bert_pipeline)), eight_bit=True)
+
+
+def test_pruning_drops_the_rows_that_change_nothing(tagger, sample_texts):
+    with torch.no_grad():
+        for table in tagger.encoder.tables:
+            table.vectors.weight[1::2] = table.vectors.weight[0]
+    before, rows = tagger.predict(sample_texts), tagger.encoder.settings["ngram_rows"]
+    tagger.encoder.prune(0.5)
+    pruned = load_tagger(store_tagger(tagger))
+    assert pruned.encoder.settings["ngram_rows"] == [count - count // 2 for count in rows]
+    torch.testing.assert_close(pruned.predict(sample_texts), before)
