@@ -83,7 +83,7 @@ def test_the_wheel_is_small_complete_and_needs_no_torch_or_compiler(clone, tmp_p
         assert sources == {path.name for path in (clone / "kernel").iterdir()}
     (wheel,) = (clone / "dist").glob("*.whl")
     with zipfile.ZipFile(wheel) as archive:
-        assert sum(file.file_size for file in archive.infolist()) < 28e6
+        assert sum(file.file_size for file in archive.infolist()) < 24e6
         assert "zh_weidc/MODEL_CARD.md" in archive.namelist()
         archive.extractall(tmp_path / "site")
     base = [line for line in distribution("zh-weidc").requires if "extra ==" not in line]

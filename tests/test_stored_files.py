@@ -6,6 +6,7 @@ import shutil
 import pytest
 import spacy
 
+from spacy_weidc import Segmenter
 from spacy_weidc.experiments.runs import Run, Runs
 from spacy_weidc.pipeline.train import train
 from spacy_weidc.text.labels import read_labels
@@ -17,7 +18,7 @@ def stored(root, tmp_path, monkeypatch):
     return tmp_path / "stored"
 
 
-@pytest.mark.parametrize("name", ["small-1", "bert-1", "bert-crf-2"])
+@pytest.mark.parametrize("name", ["small-1", "small-3", "bert-1", "bert-crf-2"])
 def test_pipelines_cut_as_they_did(stored, name):
     expected = json.loads((stored / "expected.json").read_bytes())[name]
     docs = spacy.load(stored / name).pipe("".join(words) for words in expected)
@@ -55,3 +56,10 @@ def test_a_checkpoint_resumes(stored, capsys):
 def test_an_experiments_result(stored):
     measures = Runs({}, stored / "experiments-1", {}).measures(Run("pku", "base"), "pku")
     assert measures[0]["f"] == 1
+
+
+def test_exporting_brings_an_earlier_small_tagger_to_the_kernels_format(stored, weidc):
+    weidc("export", "small-1", "--output", "exported")
+    assert json.loads((stored / "exported/tokenizer/manifest.json").read_bytes())["format"] == 3
+    expected = json.loads((stored / "expected.json").read_bytes())["small-1"]
+    assert Segmenter.load("exported").cut_many(map("".join, expected)) == expected
