@@ -17,7 +17,7 @@ typedef struct {
 typedef void Apply(const Layer *layer, const float *in, const float *base, const float *real,
                    float *out, int stride, int count);
 
-#define UNROLLED _Pragma("GCC unroll 4")
+#define UNROLLED _Pragma("GCC unroll 6")
 #define DEFINE_APPLY(name, target, LANES, VECTORS)                                                \
     target static void name(const Layer *layer, const float *in, const float *base,               \
                             const float *real, float *out, int stride, int count) {               \

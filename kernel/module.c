@@ -69,12 +69,13 @@ static PyObject *load(PyObject *module, PyObject *arguments) {
     if (!network) return PyErr_NoMemory();
     PyObject *capsule = PyCapsule_New(network, NAME, free_network);
     if (!capsule) return free(network), NULL;
-    PyObject *characters, *mixer, *layers, *tables;
+    PyObject *characters, *scales, *mixer, *layers, *tables;
     int bits;
-    int done = PyArg_ParseTuple(arguments, "iipiSSO!O!", &network->width, &network->ngram_width,
-                                &network->is_eight_bit, &bits, &characters, &mixer, &PyTuple_Type,
-                                &layers, &PyTuple_Type, &tables) &&
-               holds(is_channel_count(network->ngram_width), "the n-grams have no width");
+    int done = PyArg_ParseTuple(arguments, "iipiSSSO!O!", &network->width, &network->ngram_width,
+                                &network->is_eight_bit, &bits, &characters, &scales, &mixer,
+                                &PyTuple_Type, &layers, &PyTuple_Type, &tables) &&
+               holds(is_channel_count(network->ngram_width), "the n-grams have no width") &&
+               holds(PyBytes_Size(scales) == 4 * (Py_ssize_t)network->width, "a scale is missing");
     for (Py_ssize_t t = 0; done && t < PyTuple_Size(tables); t++)
         done = add_table(network, PyTuple_GetItem(tables, t));
     done = done && set_layer(&network->mixer, mixer, network->table_count * network->ngram_width,
@@ -85,8 +86,10 @@ static PyObject *load(PyObject *module, PyObject *arguments) {
         Py_DECREF(capsule);
         return NULL;
     }
-    network->characters = (const float *)PyBytes_AsString(characters);
-    network->alphabet = PyBytes_Size(characters) / sizeof(float) / network->width;
+    network->characters = PyBytes_AsString(characters);
+    network->character_scales = (const float *)PyBytes_AsString(scales);
+    network->character_bytes = network->width * (network->is_eight_bit ? 1 : 4);
+    network->alphabet = PyBytes_Size(characters) / network->character_bytes;
     network->apply = widest_apply(bits);
     /* The arguments own the bytes that the network borrows. */
     PyCapsule_SetContext(capsule, Py_NewRef(arguments));

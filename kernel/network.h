@@ -9,8 +9,9 @@
 
 typedef struct {
     int width, ngram_width, is_eight_bit, reach, margin, gap, table_count, layer_count;
-    size_t alphabet;
-    const float *characters;
+    size_t alphabet, character_bytes;
+    const char *characters;
+    const float *character_scales;
     Table tables[MOST_TABLES];
     Layer mixer, layers[MOST_LAYERS];
     Apply *apply;
@@ -38,42 +39,54 @@ static int start_pass(Pass *pass, size_t length) {
     return pass->memory != NULL;
 }
 
-/* `ids` is readable for the network's reach on each side. */
-static void look_up(const Network *network, const uint16_t *ids, int count, int stride,
-                    float *vectors, float *ngrams, float *real) {
-    uint64_t keys[MOST_TABLES][CHUNK];
-    for (int t = 0; t < network->table_count; t++) {
-        const Table *table = &network->tables[t];
-        for (int place = 0; place < count; place++) {
-            const uint16_t *first = ids + place - (table->size - 1) / 2;
-            uint64_t key = 0;
-            for (int i = 0; i < table->size; i++) key = key << ID_BITS | first[i];
-            keys[t][place] = key;
+/* Turn a vector for each character into a row for each channel. */
+static void spread(const Network *network, const char *const *vectors, int count, int width,
+                   const float *scales, float *rows, int stride) {
+    for (int first = 0; first < width; first += network->is_eight_bit ? 4 : 1) {
+        if (!network->is_eight_bit) {
+            for (int place = 0; place < count; place++)
+                memcpy(rows + first * stride + place, vectors[place] + 4 * first, 4);
+            continue;
         }
-    }
-    for (int place = 0; place < count; place++) {
-        for (int t = 0; t < network->table_count; t++) {
-            const Table *table = &network->tables[t];
-            __builtin_prefetch(entry_at(table, first_slot(table, keys[t][place])));
-        }
-        const float *row = network->characters + (size_t)ids[place] * network->width;
-        for (int c = 0; c < network->width; c++) vectors[c * stride + place] = row[c];
-        real[place] = ids[place] != 0;
-    }
-    for (int t = 0, width = network->ngram_width; t < network->table_count; t++) {
-        for (int place = 0; place < count; place++) {
-            const void *row = vector_of(&network->tables[t], keys[t][place]);
-            float *column = ngrams + t * width * stride + place;
-            if (network->is_eight_bit)
-                for (int c = 0; c < width; c++) column[c * stride] = ((const int8_t *)row)[c];
-            else
-                for (int c = 0; c < width; c++) column[c * stride] = ((const float *)row)[c];
+        /* Four channels move as one word, and vector instructions then take them apart. */
+        uint32_t words[CHUNK];
+        for (int place = 0; place < count; place++) memcpy(words + place, vectors[place] + first, 4);
+        for (int c = first; c < first + 4 && c < width; c++) {
+            float scale = scales ? scales[c] : 1, *row = rows + c * stride;
+            int shift = 24 - 8 * (c - first);
+            for (int place = 0; place < count; place++)
+                row[place] = scale * (float)((int32_t)(words[place] << shift) >> 24);
         }
     }
 }
 
+/* `ids` is readable for the network's reach on each side. */
+static void look_up(const Network *network, const uint16_t *ids, int count, int stride,
+                    float *characters, float *ngrams, float *real) {
+    const char *vectors[CHUNK];
+    for (int place = 0; place < count; place++) {
+        vectors[place] = network->characters + ids[place] * network->character_bytes;
+        real[place] = ids[place] != 0;
+    }
+    spread(network, vectors, count, network->width, network->character_scales, characters, stride);
+    for (int t = 0, width = network->ngram_width; t < network->table_count; t++) {
+        const Table *table = &network->tables[t];
+        uint64_t keys[CHUNK];
+        for (int place = 0; place < count; place++) {
+            const uint16_t *first = ids + place - (table->size - 1) / 2;
+            uint64_t key = 0;
+            for (int i = 0; i < table->size; i++) key = key << ID_BITS | first[i];
+            const char *entry = entry_at(table, first_slot(table, keys[place] = key));
+            __builtin_prefetch(entry);
+            __builtin_prefetch(entry + 64);
+        }
+        for (int place = 0; place < count; place++) vectors[place] = vector_of(table, keys[place]);
+        spread(network, vectors, count, width, NULL, ngrams + t * width * stride, stride);
+    }
+}
+
 /* The logits of `count` characters, a tag to each stride, for ids with the margin on each side. */
-static const float *tag_chunk(const Pass *pass, const uint16_t *ids, int count) {
+static float *tag_chunk(const Pass *pass, const uint16_t *ids, int count) {
     const Network *network = pass->network;
     int stride = pass->stride, width = network->width;
     float *vectors = (float *)(((uintptr_t)pass->memory + 63) & ~(uintptr_t)63);

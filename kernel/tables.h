@@ -3,6 +3,9 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
 #define ID_BITS 15
 
@@ -35,6 +38,14 @@ static inline const void *vector_of(const Table *table, uint64_t key) {
     return (*entry ? entry : (const uint64_t *)entry_at(table, table->slots)) + 1;
 }
 
+/* Look-ups land all over a table, and with small pages most would miss the address cache. */
+static void ask_for_large_pages(char *memory, size_t bytes) {
+#ifdef MADV_HUGEPAGE
+    size_t page = 2 << 20, skipped = -(uintptr_t)memory & (page - 1);
+    if (bytes >= skipped + page) madvise(memory + skipped, (bytes - skipped) & -page, MADV_HUGEPAGE);
+#endif
+}
+
 /* Row 0 of `vectors` is the shared one, and key i owns row i + 1. Returns 0 if memory is short. */
 static int fill_table(Table *table, const char *keys, size_t count, const char *vectors,
                       size_t vector_bytes) {
@@ -42,6 +53,7 @@ static int fill_table(Table *table, const char *keys, size_t count, const char *
     table->slots = (uint32_t)(count + count / 2 + 1);
     table->entries = calloc((size_t)table->slots + 1, table->entry_bytes);
     if (!table->entries) return 0;
+    ask_for_large_pages(table->entries, table->slots * table->entry_bytes);
     memcpy(entry_at(table, table->slots) + 8, vectors, vector_bytes);
     for (size_t row = 0; row < count; row++) {
         uint64_t key;

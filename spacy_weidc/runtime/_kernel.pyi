@@ -8,6 +8,7 @@ def load(
     is_eight_bit: bool,
     vector_bits: int,
     characters: bytes,
+    character_scales: bytes,
     mixer: bytes,
     layers: tuple[tuple[bytes, int], ...],
     tables: tuple[tuple[NDArray[Any], NDArray[Any]], ...],

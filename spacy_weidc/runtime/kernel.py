@@ -64,13 +64,14 @@ class _CompiledNetwork:
 
         tables = [f"encoder.ngram_tables.{index}" for index in range(len(settings["ngram_rows"]))]
         table_scales = np.concatenate([scale(f"{table}.vectors") for table in tables])
-        characters = _widened(arrays["encoder.characters.weight"] * scale("encoder.characters"))
+        characters = _widened(arrays["encoder.characters.weight"])
         self._network = _kernel.load(
             characters.shape[1],
             settings["ngram_width"],
-            arrays[f"{tables[0]}.vectors.weight"].dtype == np.int8,
+            characters.dtype == np.int8,
             vector_bits,
             characters.tobytes(),
+            _widened(scale("encoder.characters")).astype(np.float32).tobytes(),
             _in_blocks(*layer("encoder.ngram_mixer", table_scales)),
             tuple(
                 (_in_blocks(*layer(f"encoder.layers.{index}"), settings["width"]), dilation)
@@ -84,15 +85,15 @@ class _CompiledNetwork:
         self._margin = model.encoder["margin"]
 
 
-def _widened(array: NDArray[Any]) -> Floats:
+def _widened(array: NDArray[Any]) -> NDArray[Any]:
     """With zeros added to the last axis, up to a whole number of blocks."""
     padding = [(0, 0)] * (array.ndim - 1) + [(0, -array.shape[-1] % _BLOCK)]
-    return np.pad(array, padding).astype(np.float32)
+    return np.pad(array, padding)
 
 
 def _in_blocks(weight: NDArray[Any], bias: NDArray[Any], width: int | None = None) -> bytes:
     """A layer as `kernel/layers.h` reads it. Its inputs are whole vectors of `width`, if given."""
     if width:
         weight = _widened(weight.reshape(len(weight), -1, width)).reshape(len(weight), -1)
-    rows = _widened(np.vstack([bias, weight.T]))
+    rows = _widened(np.vstack([bias, weight.T], dtype=np.float32))
     return rows.reshape(len(rows), -1, _BLOCK).swapaxes(0, 1).tobytes()

@@ -160,12 +160,12 @@ WORDS = st.text("我喜欢aA1. 👍", min_size=1, max_size=3).filter(str.strip)
 
 @given(st.lists(WORDS), st.lists(WORDS), st.lists(ANY, max_size=4))
 def test_any_text_is_kept_alike_alone_in_a_batch_and_after_saving(
-    shared_nlp, forced, preferred, texts
+    shared_nlp, root, forced, preferred, texts
 ):
     def build():
-        return type(shared_nlp.tokenizer)(shared_nlp.vocab).use_model(
-            shared_nlp.tokenizer.segmenter.model
-        )
+        # The embedded model is too large to save for each example.
+        small = root / "tests" / "data" / "stored" / "small-3" / "tokenizer"
+        return type(shared_nlp.tokenizer)(shared_nlp.vocab).from_disk(small)
 
     def described(docs):
         return [[(t.text_with_ws, t.tag_, t.is_sent_start) for t in doc] for doc in docs]
