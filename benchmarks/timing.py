@@ -26,6 +26,29 @@ def median_speeds(contenders: Sequence[Contender], texts: list[str], rounds: int
     return [sum(map(len, texts)) / statistics.median(times) for times in seconds]
 
 
+def paired_speeds(
+    loaders: Sequence[Callable[[], Callable[[list[str]], object]]],
+    blocks: list[list[str]],
+    rounds: int,
+) -> list[float]:
+    """Characters a second, taking turns at each block, since speeds can change within seconds.
+
+    Each loader is called, outside the timing, before each round.
+    """
+    seconds = [[0.0] * rounds for _ in loaders]
+    for number in range(rounds):
+        cutters = [load() for load in loaders]
+        for block in blocks:
+            for cut_many, times in zip(cutters, seconds, strict=True):
+                start = time.perf_counter()
+                cut_many(block)
+                times[number] += time.perf_counter() - start
+    return [
+        sum(len(text) for block in blocks for text in block) / statistics.fmean(times)
+        for times in seconds
+    ]
+
+
 def print_row(*cells: str) -> None:
     print("|", " | ".join(cells), "|", flush=True)
 
