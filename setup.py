@@ -1,9 +1,12 @@
 """The metadata is in pyproject.toml; this maps configs/ into the package and builds the kernel."""
 
+import sysconfig
 from glob import glob
 
 from setuptools import Extension, find_packages, setup
 
+# Free-threaded Python has no stable ABI, so the kernel fails to build there and is left out.
+stable_abi = {} if sysconfig.get_config_var("Py_GIL_DISABLED") else {"py_limited_api": "cp311"}
 kernel = Extension(
     "spacy_weidc.runtime._kernel",
     sources=["kernel/module.c"],
@@ -24,6 +27,6 @@ setup(
         "zh_weidc": ["*.json", "*.cfg", "*.md", "tokenizer/**/*"],
     },
     ext_modules=[kernel],
-    options={"bdist_wheel": {"py_limited_api": "cp311"}},
+    options={"bdist_wheel": stable_abi},
     include_package_data=False,
 )

@@ -3,6 +3,10 @@
 #include "layers.h"
 #include "tables.h"
 
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "The stored arrays are little-endian, so this machine will use ONNX Runtime."
+#endif
+
 #define MOST_TABLES 3
 #define MOST_LAYERS 256 /* Also the most that their dilations add up to. */
 #define CHUNK 576       /* Characters read at once: whole tiles, whose activations stay in cache. */

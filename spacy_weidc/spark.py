@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from .errors import WeidcError
+from .runtime.dial import DEFAULT_THRESHOLD
 from .runtime.model_files import ModelFiles
 from .runtime.segmenter import Segmenter
 from .text.dictionary import Dictionary
@@ -24,15 +25,16 @@ _MAX_LOADED = 4
 def cut_udf(segmenter: Segmenter | None = None) -> Any:
     """A function from a string column to arrays of words; null stays null.
 
-    It carries the tagger, the settings and the dictionary as they are now.
+    It carries the tagger, any expert, the settings and the dictionary as they are now.
     """
     segmenter = segmenter or Segmenter.load()
     model, words = segmenter.model.to_bytes(), segmenter.dictionary.to_bytes()
     settings = (segmenter.standard, segmenter.device, segmenter.rules)
-    key = hashlib.sha256(model + words + repr(settings).encode()).hexdigest()
+    dial = (segmenter.expert.to_bytes() if segmenter.expert else b"", segmenter.threshold)
+    key = hashlib.sha256(model + words + dial[0] + repr([settings, dial[1]]).encode()).hexdigest()
 
     def weidc_cut(batches: Iterator[pyarrow.Array]) -> Iterator[pyarrow.Array]:
-        cut_many = _on_worker(key, model, words, settings).cut_many
+        cut_many = _on_worker(key, model, words, settings, dial).cut_many
         for batch in batches:
             texts = batch.to_pylist()
             cuts = iter(cut_many(text for text in texts if text is not None))
@@ -42,11 +44,18 @@ def cut_udf(segmenter: Segmenter | None = None) -> Any:
     return arrow_udf(weidc_cut, ArrayType(StringType()))  # type: ignore[call-overload]
 
 
-def _on_worker(key: str, model: bytes, words: bytes, settings: tuple[str, str, bool]) -> Segmenter:
+def _on_worker(
+    key: str,
+    model: bytes,
+    words: bytes,
+    settings: tuple[str, str, bool],
+    dial: tuple[bytes, float] = (b"", DEFAULT_THRESHOLD),
+) -> Segmenter:
     if key not in _LOADED:
         if len(_LOADED) >= _MAX_LOADED:
             del _LOADED[next(iter(_LOADED))]
+        expert = ModelFiles.from_bytes(dial[0]) if dial[0] else None
         _LOADED[key] = Segmenter(
-            ModelFiles.from_bytes(model), *settings, Dictionary.from_bytes(words)
+            ModelFiles.from_bytes(model), *settings, Dictionary.from_bytes(words), expert, dial[1]
         )
     return _LOADED[key]

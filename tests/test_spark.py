@@ -9,11 +9,11 @@ from spacy_weidc import Segmenter, spark
 
 
 @pytest.mark.skipif(not (shutil.which("java") or os.getenv("JAVA_HOME")), reason="Spark needs Java")
-def test_two_workers_cut_as_one_process(sample_texts, monkeypatch, tmp_path):
+def test_two_workers_cut_as_one_process(root, sample_texts, monkeypatch, tmp_path):
     monkeypatch.setenv("PYSPARK_PYTHON", sys.executable)
     monkeypatch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
     monkeypatch.chdir(tmp_path)
-    segmenter = Segmenter.load()
+    segmenter = Segmenter.load(root / "tests" / "data" / "stored" / "small-3", expert="zh_weidc")
     segmenter.add_words(["Red Oak", "们去"])
     texts = [*sample_texts, None, "", "我们去Red Oak👍🏽"]
     builder = SparkSession.builder.master("local[2]").config("spark.ui.enabled", "false")

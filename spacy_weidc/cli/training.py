@@ -71,13 +71,16 @@ def label(
         bool, typer.Option("--replace", help="Discard an output made from another model or text.")
     ] = False,
     encoding: Encoding = DEFAULT_ENCODING,
+    standard: Annotated[
+        str | None, typer.Option(help="Use the tagger that knows this standard, such as ud_open.")
+    ] = None,
 ) -> None:
     """Write a tagger's boundary probabilities over raw text. Run it again to resume."""
     with needing_train_extra("labelling"):
         from ..training.labelling import label_files
 
         chars = label_files(
-            load_model_files(model),
+            load_model_files(model, standard=standard),
             raw,
             output,
             max_chars=max_chars,

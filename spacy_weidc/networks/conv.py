@@ -1,5 +1,6 @@
 """The small encoder: character and n-gram tables under residual convolutions."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -140,6 +141,14 @@ class ConvEncoder(Encoder):
     @property
     def tables(self) -> list[NgramTable]:
         return [table for table in self.ngram_tables if isinstance(table, NgramTable)]
+
+    def digests_of_facts(self) -> list[str]:
+        """They change with the raw text and the word list, which a config only names."""
+        informed = [table for table in self.tables if isinstance(table, InformedTable)]
+        parts = (
+            self.alphabet.to_bytes() + table.ngrams.cpu().numpy().tobytes() for table in informed
+        )
+        return [hashlib.sha256(part).hexdigest() for part in parts]
 
     def add_ngrams(self, texts: Sequence[str]) -> None:
         ids = torch.from_numpy(self.alphabet.encode((" " * _LONGEST_NGRAM).join(texts)))

@@ -2,7 +2,7 @@
 
 import configparser
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
@@ -19,6 +19,7 @@ from ..runtime.pipelines import (
     find_part,
     load_model_files,
     read_dictionary,
+    standards_apart,
     write_dictionary,
 )
 from ..text.dictionary import Dictionary
@@ -40,7 +41,7 @@ def save_pipeline(
     nlp.meta["requirements"] = [f"zh-weidc{extra}>={version('zh-weidc')}"]
     # Not plain "weidc": a package of that name would overwrite the embedded pipeline.
     nlp.meta["name"] = f"weidc_{standard}" + ("_entities" if model.labels else "")
-    _save(nlp, model, folder, words or Dictionary())
+    _save(nlp, model, folder, words or Dictionary(), {})
 
 
 def export_pipeline(source: str, folder: Path, *, prune: float = 0) -> None:
@@ -51,10 +52,16 @@ def export_pipeline(source: str, folder: Path, *, prune: float = 0) -> None:
         nlp = spacy.load(source)
     has_entities = ENTITY_COMPONENT in nlp.component_names
     model = load_model_files(source, ENTITY_COMPONENT) if has_entities else tokenizer
+    names = [] if has_entities else standards_apart(find_part(source))
+    apart = {name: _exported(load_model_files(source, standard=name), prune) for name in names}
+    _save(nlp, _exported(model, prune), folder, read_dictionary(find_part(source)), apart)
+
+
+def _exported(model: ModelFiles, prune: float) -> ModelFiles:
     tagger = load_tagger(model)
     if isinstance(tagger.encoder, ConvEncoder):
         tagger.encoder.prune(prune)
-    _save(nlp, store_tagger(tagger, eight_bit=True), folder, read_dictionary(find_part(source)))
+    return store_tagger(tagger, eight_bit=True)
 
 
 @contextmanager
@@ -71,7 +78,13 @@ def check_replaceable(folder: Path) -> None:
         raise FileExistsError(f"{folder} holds files but no pipeline; choose another --output")
 
 
-def _save(nlp: Language, model: ModelFiles, folder: Path, words: Dictionary) -> None:
+def _save(
+    nlp: Language,
+    model: ModelFiles,
+    folder: Path,
+    words: Dictionary,
+    apart: Mapping[str, ModelFiles],
+) -> None:
     check_replaceable(folder)
     folder = folder.resolve()
     scratch = folder.with_name(folder.name + ".partial")
@@ -81,6 +94,8 @@ def _save(nlp: Language, model: ModelFiles, folder: Path, words: Dictionary) -> 
     # Written directly, since loading the tagger into `nlp` would build BERT a second time.
     nlp.to_disk(scratch, exclude=[part_name])
     model.to_disk(scratch / part_name)
+    for standard, own_model in apart.items():
+        own_model.to_disk(scratch / part_name / standard)
     write_dictionary(words, scratch / TOKENIZER)
     folder.mkdir(exist_ok=True)
     shutil.rmtree(folder / ENTITY_COMPONENT, ignore_errors=True)

@@ -16,6 +16,7 @@ from ..runtime.cutting import Token
 from ..runtime.dial import DEFAULT_THRESHOLD
 from ..runtime.model_files import ModelFiles, read_archive
 from ..runtime.pipelines import (
+    folder_for,
     load_model_files,
     read_dictionary,
     read_model_files,
@@ -64,6 +65,10 @@ class WeidcTokenizer(UserWords):
     The pipeline's config owns the settings, so only the tagger and words are saved and restored.
     """
 
+    # For tokenizers that were pickled before these settings existed.
+    _expert: str | None = None
+    _threshold = DEFAULT_THRESHOLD
+
     def __init__(
         self,
         vocab: Vocab,
@@ -83,11 +88,11 @@ class WeidcTokenizer(UserWords):
 
     @property
     def standard(self) -> str:
-        return self._standard
+        return self._standard if self._segmenter is None else self._segmenter.standard
 
     @standard.setter
     def standard(self, name: str) -> None:
-        self.segmenter.standard = self._standard = name
+        self.segmenter.standard = name
 
     @property
     def segmenter(self) -> Segmenter:
@@ -105,7 +110,7 @@ class WeidcTokenizer(UserWords):
         return self
 
     def _open(self, model: ModelFiles, words: Dictionary | None) -> Segmenter:
-        standard, device = self._standard, spacy_device()
+        standard, device = self.standard, spacy_device()
         expert = load_model_files(self._expert, standard=standard) if self._expert else None
         return Segmenter(model, standard, device, self._rules, words, expert, self._threshold)
 
@@ -157,9 +162,9 @@ class WeidcTokenizer(UserWords):
         return self.use_model(ModelFiles.from_parts(parts), dictionary)
 
     def to_disk(self, path: str | PathLike[str], **kwargs: Any) -> None:
-        self.segmenter.model.to_disk(Path(path))
+        self.segmenter.model.to_disk(folder_for(Path(path), self.standard))
         write_dictionary(self.dictionary, Path(path))
 
     def from_disk(self, path: str | PathLike[str], **kwargs: Any) -> Self:
         folder = Path(path)
-        return self.use_model(read_model_files(folder, self._standard), read_dictionary(folder))
+        return self.use_model(read_model_files(folder, self.standard), read_dictionary(folder))

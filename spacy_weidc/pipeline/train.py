@@ -2,8 +2,9 @@
 
 import json
 import sys
-from collections.abc import Mapping
-from dataclasses import asdict
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,17 +12,19 @@ import torch
 
 from ..errors import ConfigError, require
 from ..models.tagger import torch_tagger
+from ..networks.conv import ConvEncoder
 from ..networks.tagger import Tagger
 from ..runtime.model_files import ModelFiles
 from ..runtime.pipelines import (
     ENTITY_COMPONENT,
     TOKENIZER,
     find_part,
+    folder_for,
     read_dictionary,
     standards_apart,
 )
 from ..text.dictionary import Dictionary
-from ..training.checkpoint import Progress
+from ..training.checkpoint import Progress, identify_run, stored_run_id
 from ..training.continuing import continue_from
 from ..training.data import TrainingData
 from ..training.devices import choose_device
@@ -65,13 +68,13 @@ def train(
     labels = data.entity_labels()
     recipe, teacher, words = [sections.get("model"), loss_section], None, Dictionary()
     if paths.teacher:
-        teacher_files = _trained_files(paths.teacher, corpus)
+        teacher_files = _trained_files(paths.teacher, corpus, standards)
         recipe.append(teacher_files.manifest()["checksum"])
         teacher = load_tagger(teacher_files)
     if paths.start:
         if "model" in sections:
             raise ConfigError("paths.start decides the model, so leave [model] out")
-        start_files = _trained_files(paths.start, corpus)
+        start_files = _trained_files(paths.start, corpus, standards)
         recipe.append(start_files.manifest()["checksum"])
         words = read_dictionary(find_part(paths.start))
         for name in standards:
@@ -84,6 +87,15 @@ def train(
         tagger = continue_from(load_tagger(start_files), standards, labels, data.texts())
     else:
         tagger = _new_tagger(sections.get("model", {}), standards, data, settings.seed)
+        if isinstance(tagger.encoder, ConvEncoder):
+            recipe += tagger.encoder.digests_of_facts()
+    checkpoint, described = output / "checkpoint.safetensors", json.dumps(recipe, sort_keys=True)
+    if checkpoint.exists() and not restart and not settings.bias_correction:
+        identify = partial(identify_run, standards=standards, recipe=described, data=data)
+        settings = _as_begun(settings, stored_run_id(checkpoint), identify)
+        sections["training"].update(
+            bias_correction=settings.bias_correction, max_length=settings.max_length
+        )
 
     def save_best(_: object) -> None:
         save_pipeline(store_tagger(tagger), corpus.standard, best, words)
@@ -93,9 +105,9 @@ def train(
         trainer = Trainer(tagger, data, loss, settings, fixed_teacher=teacher, processes=processes)
         output.mkdir(parents=True, exist_ok=True)
         progress = trainer.run(
-            checkpoint=output / "checkpoint.safetensors",
+            checkpoint=checkpoint,
             on_best=save_best,
-            recipe=json.dumps(recipe, sort_keys=True),
+            recipe=described,
             restart=restart,
         )
         if processes.is_first:
@@ -104,10 +116,23 @@ def train(
     return progress
 
 
-def _trained_files(pipeline: str, corpus: CorpusSettings) -> ModelFiles:
+def _as_begun(
+    settings: TrainingSettings, run_id: str | None, identify: Callable[[TrainingSettings], str]
+) -> TrainingSettings:
+    """The paper's configs once had bias correction and longer pieces; such a run keeps them."""
+    for length in (settings.max_length, 510):
+        earlier = replace(settings, bias_correction=True, max_length=length)
+        if identify(earlier) == run_id:
+            print(f"This run began with bias correction and max_length {length}", file=sys.stderr)
+            return earlier
+    return settings
+
+
+def _trained_files(pipeline: str, corpus: CorpusSettings, standards: list[str]) -> ModelFiles:
     folder = find_part(pipeline, ENTITY_COMPONENT if corpus.task == "entities" else TOKENIZER)
-    is_apart = corpus.standard in standards_apart(folder)
-    return ModelFiles.from_disk(folder / corpus.standard if is_apart else folder)
+    for name in set(standards[1:]) & set(standards_apart(folder)):
+        raise ConfigError(f"{name} is a separate tagger in {pipeline}; make it corpus.standard")
+    return ModelFiles.from_disk(folder_for(folder, corpus.standard))
 
 
 def _new_tagger(

@@ -3,7 +3,8 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from importlib.util import find_spec
+from contextlib import suppress
+from importlib import import_module
 from typing import Protocol
 
 import numpy as np
@@ -20,8 +21,10 @@ from .model_files import ALPHABET, ARRAYS, ONNX_NETWORK, ModelFiles
 # Unless told before it starts, ONNX Runtime sends usage reports over the network.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
-#: Whether the install had a compiler.
-HAS_KERNEL = find_spec("._kernel", __package__) is not None
+#: Whether the install compiled the kernel, and for this machine.
+HAS_KERNEL = False
+with suppress(ImportError):
+    HAS_KERNEL = bool(import_module("._kernel", __package__))
 # Each run costs objects of its own, so a long text's runs are tagged in groups.
 _RUN_CHARS = 65_536
 

@@ -23,11 +23,17 @@ def load_model_files(
 def read_model_files(folder: Path, standard: str | None) -> ModelFiles:
     """The tagger in `folder`, unless `standard` has one of its own in a folder within."""
     apart = standards_apart(folder)
-    model = ModelFiles.from_disk(folder / str(standard) if standard in apart else folder)
+    model = ModelFiles.from_disk(folder_for(folder, standard))
     if apart and standard is not None:
-        accepted = f"one that the model knows ({', '.join([*model.standards, *apart])})"
+        accepted = (
+            f"one that the model knows ({', '.join(dict.fromkeys([*model.standards, *apart]))})"
+        )
         require(standard in model.standards, "standard", standard, accepted)
     return model
+
+
+def folder_for(folder: Path, standard: str | None) -> Path:
+    return folder / str(standard) if standard in standards_apart(folder) else folder
 
 
 def standards_in(model: str | PathLike[str]) -> list[str]:

@@ -71,6 +71,7 @@ class Segmenter(UserWords):
         """
         folder = find_part(model)
         files, words = read_model_files(folder, standard), read_dictionary(folder)
+        standard = files.standards[0] if standard is None else standard
         expert_files = None if expert is None else load_model_files(expert, standard=standard)
         return cls(files, standard, device, rules, words, expert_files, threshold)
 

@@ -1,7 +1,9 @@
 """An unfinished run in one safetensors file."""
 
+import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -11,6 +13,8 @@ from torch import Tensor
 
 from ..errors import ModelError
 from ..text.files import replacing
+from .data import TrainingData
+from .settings import TrainingSettings
 
 FORMAT = 1
 
@@ -28,6 +32,30 @@ class Progress:
     @property
     def best_f(self) -> float:
         return self.epochs[self.best_epoch - 1]["dev_f"]
+
+
+def identify_run(
+    settings: TrainingSettings, standards: Sequence[str], recipe: str, data: TrainingData
+) -> str:
+    """A digest of all that must stay the same for a checkpoint to be this run's."""
+    free = {"device", "mixed_precision", "checkpoint_seconds"}
+    # Defaults are left out, so that a later release's new settings don't change the digest.
+    changed = asdict(settings).items() - asdict(TrainingSettings()).items()
+    deciding = {key: value for key, value in changed if key not in free}
+    described = [deciding, ",".join(standards), recipe]
+    digest = hashlib.sha256(json.dumps(described, sort_keys=True).encode())
+    for sentence in (*data.gold, *data.dev, *data.labelled):
+        digest.update(sentence.text.encode() + sentence.ends.tobytes())
+        if sentence.head or sentence.entities:
+            digest.update(json.dumps([sentence.head, sentence.entities]).encode())
+    return digest.hexdigest()
+
+
+def stored_run_id(path: Path) -> str | None:
+    """None for a damaged file, which `load_checkpoint` reports."""
+    with suppress(SafetensorError), safe_open(path, "pt") as file:
+        return (file.metadata() or {}).get("run")
+    return None
 
 
 def save_checkpoint(

@@ -1,14 +1,11 @@
 """The one training loop, for every encoder, decoder, teacher and task."""
 
 import copy
-import hashlib
-import json
 import math
 import statistics
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict
 from itertools import islice, repeat
 from pathlib import Path
 from typing import Any
@@ -21,7 +18,7 @@ from ..errors import ConfigError
 from ..networks.tagger import Tagger
 from ..text.sentences import Sentence, cut_to_length
 from .batches import BatchPlan
-from .checkpoint import Progress, load_checkpoint, save_checkpoint
+from .checkpoint import Progress, identify_run, load_checkpoint, save_checkpoint
 from .data import TrainingData, f_scores
 from .devices import choose_device
 from .objective import Loss, Objective
@@ -77,7 +74,8 @@ class Trainer:
         `recipe` describes how the tagger and the loss were built. A checkpoint
         is refused unless it has the same recipe, settings and data.
         """
-        run_id, is_first = self._run_id(recipe), self._processes.is_first
+        run_id = identify_run(self._settings, self.tagger.standards, recipe, self._data)
+        is_first = self._processes.is_first
         if restart and is_first:
             checkpoint.unlink(missing_ok=True)
         if not restart and checkpoint.exists():
@@ -108,7 +106,7 @@ class Trainer:
             value += loss.item()
         if not math.isfinite(value := self._processes.mean(value)):
             raise ConfigError(f"the loss became {value}; lower training.learn_rate")
-        self._optimizer.update(self.progress.step)
+        self._optimizer.apply(self.progress.step)
         self.progress.step += 1
         self.progress.epoch_step += 1
         self.progress.epoch_loss_sum += value
@@ -126,13 +124,15 @@ class Trainer:
         if self._labelled:
             for part, weight in self._parts(self._labelled, labelled):
                 sentences = [self._labelled.sentences[index] for index in part]
-                passes.append({"sentences": sentences, "weight": weight * (1 - self._gold_share)})
+                passes.append(
+                    {"labelled": sentences, "labelled_weight": weight * (1 - self._gold_share)}
+                )
         # Gold text goes last: processes exchange gradients then, and only it uses every weight.
         for part, weight in self._parts(self._gold, gold):
             passes.append(
                 {
-                    "sentences": [self._gold.sentences[index] for index in part],
-                    "weight": weight * self._gold_share,
+                    "gold": [self._gold.sentences[index] for index in part],
+                    "gold_weight": weight * self._gold_share,
                     "lessons": lessons and [lessons[index] for index in part],
                 }
             )
@@ -228,20 +228,6 @@ class Trainer:
             max_rows=settings.batch_size and math.ceil(settings.batch_size * share),
             seed=settings.seed,
         )
-
-    def _run_id(self, recipe: str) -> str:
-        """A digest of all that must stay the same for a checkpoint to be this run's."""
-        free = {"device", "mixed_precision", "checkpoint_seconds"}
-        # Defaults are left out, so that a later release's new settings don't change the digest.
-        changed = asdict(self._settings).items() - asdict(TrainingSettings()).items()
-        settings = {key: value for key, value in changed if key not in free}
-        described = [settings, ",".join(self.tagger.standards), recipe]
-        digest = hashlib.sha256(json.dumps(described, sort_keys=True).encode())
-        for sentence in (*self._data.gold, *self._data.dev, *self._data.labelled):
-            digest.update(sentence.text.encode() + sentence.ends.tobytes())
-            if sentence.head or sentence.entities:
-                digest.update(json.dumps([sentence.head, sentence.entities]).encode())
-        return digest.hexdigest()
 
     def _save(self, path: Path, run_id: str) -> None:
         random_state = {"cpu": torch.get_rng_state()}

@@ -27,12 +27,18 @@ class Objective(nn.Module):
         self.tagger, self._loss = tagger, loss
 
     def forward(
-        self, sentences: Sequence[Sentence], weight: float, lessons: Sequence[Lesson] | None = None
+        self,
+        gold: Sequence[Sentence] = (),
+        lessons: Sequence[Lesson] | None = None,
+        labelled: Sequence[Sentence] = (),
+        *,
+        gold_weight: float = 1,
+        labelled_weight: float = 1,
     ) -> Tensor:
-        """`sentences` are all gold or all model-labelled."""
-        if sentences[0].ends.ndim > 1:
-            return weight * self._labelled_loss(sentences)
-        return weight * self._gold_loss(sentences, lessons)
+        if not gold:
+            return labelled_weight * self._labelled_loss(labelled)
+        loss = gold_weight * self._gold_loss(gold, lessons)
+        return loss + labelled_weight * self._labelled_loss(labelled) if labelled else loss
 
     def _gold_loss(self, gold: Sequence[Sentence], lessons: Sequence[Lesson] | None) -> Tensor:
         tagger = self.tagger

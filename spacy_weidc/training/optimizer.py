@@ -75,7 +75,11 @@ class Optimizer:
     def accumulate(self, loss: Tensor) -> None:
         self._scaler.scale(loss).backward()
 
-    def update(self, step: int) -> None:
+    def update(self, loss: Tensor, step: int) -> None:
+        self.accumulate(loss)
+        self.apply(step)
+
+    def apply(self, step: int) -> None:
         for optimizer in self._optimizers.values():
             self._scaler.unscale_(optimizer)
         torch.nn.utils.clip_grad_norm_(self._parameters, self._grad_clip)

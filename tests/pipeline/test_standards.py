@@ -1,10 +1,13 @@
+import dataclasses
 import pickle
+import shutil
 
 import pytest
 import spacy
 
 from spacy_weidc import ConfigError, Segmenter
-from spacy_weidc.runtime.model_files import MANIFEST
+from spacy_weidc.pipeline.train import train
+from spacy_weidc.runtime.model_files import MANIFEST, ModelFiles
 
 
 def load(standard):
@@ -47,3 +50,37 @@ def test_a_pipeline_saved_with_the_open_model_holds_no_other_weights(tmp_path):
 def test_the_open_model_is_named_where_a_standard_is_refused():
     with pytest.raises(ConfigError, match="ud_open"):
         Segmenter.load(standard="open")
+
+
+@pytest.fixture
+def two_taggers(root, tmp_path):
+    """A small pipeline with `ud_open` beside its main tagger, and set to use it."""
+    folder = shutil.copytree(root / "tests" / "data" / "stored" / "small-1", tmp_path / "both")
+    own = ModelFiles.from_disk(root / "tests" / "data" / "stored" / "small-3" / "tokenizer")
+    dataclasses.replace(own, standards=["ud_open"]).to_disk(folder / "tokenizer" / "ud_open")
+    config = folder / "config.cfg"
+    config.write_text(config.read_text().replace('"pku"', '"ud_open"'))
+    return folder
+
+
+@pytest.mark.parametrize("how", ["save", "export"])
+def test_writing_in_place_keeps_both_taggers(two_taggers, weidc, how):
+    def settings():
+        segmenters = (Segmenter.load(two_taggers, standard=name) for name in ("pku", "ud_open"))
+        return [segmenter.model.encoder["settings"] for segmenter in segmenters]
+
+    before = settings()
+    if how == "save":
+        spacy.load(two_taggers).to_disk(two_taggers)
+    else:
+        assert weidc("export", two_taggers, "--output", two_taggers).exit_code == 0
+    assert settings() == before
+    assert spacy.load(two_taggers).tokenizer.segmenter.standards == ("ud_open",)
+
+
+def test_the_open_standard_is_never_started_from_other_weights(two_taggers, sample, tmp_path):
+    files = dict.fromkeys(["pku", "ud_open"], str(sample / "test.txt"))
+    with pytest.raises(ConfigError, match="ud_open is a separate tagger"):
+        train(
+            "finetune", tmp_path, overrides={"paths.train": files, "paths.start": str(two_taggers)}
+        )

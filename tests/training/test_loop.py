@@ -169,7 +169,7 @@ def test_a_batch_in_parts_gives_the_gradients_of_the_whole(make_trainer, decoder
     for limit in (None, 40):
         trainer = make_trainer(labelled=make_trainer.labelled, decoder=decoder)
         trainer.tagger.eval().encoder.cpu_training_chars = limit
-        trainer._optimizer.update = lambda step: None
+        trainer._optimizer.apply = lambda step: None
         trainer.step(range(12), range(9))
         gradients.append([weight.grad.to_dense() for weight in trainer.tagger.parameters()])
     assert len(trainer._passes(range(12), range(9))) > 4
