@@ -28,7 +28,7 @@ def draw(
                 axes.plot(*zip(*points.values(), strict=True), f"o{line}", color=colour)
             # Labels go above and below by turns, since neighbours are often level.
             for number, (name, place) in enumerate(sorted(points.items(), key=lambda p: p[1])):
-                offset = (0, -14 if number % 2 else 7)
+                offset = (0, 7 if number % 2 else -14)
                 axes.annotate(
                     name, place, offset, textcoords="offset points", ha="center", color=colour
                 )

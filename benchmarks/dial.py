@@ -45,9 +45,7 @@ def main() -> None:
     for dial.threshold in options.thresholds:
         _, stretches = doubtful_stretches(joined, scores, dial.threshold)
         sent = sum(stop - start for start, stop in stretches)
-        points[f"{dial.threshold} ({sent / chars:.0%} sent)"] = measure(
-            str(dial.threshold), sent, dial
-        )
+        points[str(dial.threshold)] = measure(str(dial.threshold), sent, dial)
     alone = measure(
         "The expert alone", chars, Segmenter.load(options.expert, standard=dial.standard)
     )

@@ -31,9 +31,9 @@ UNITS = {
 def measure(model: str, unit: str, length: int) -> tuple[float, float]:
     """Seconds, and the process's peak in megabytes."""
     segmenter, text = Segmenter.load(model), unit * (length // len(unit))
-    start = time.perf_counter()
+    start = time.process_time()
     segmenter.cut(text)
-    seconds = time.perf_counter() - start
+    seconds = time.process_time() - start
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return seconds, peak / (1e6 if sys.platform == "darwin" else 1e3)
 

@@ -167,7 +167,9 @@ class ConvEncoder(Encoder):
         self.settings["ngram_rows"] = [len(table.ngrams) for table in self.tables]
 
     def table_parameters(self) -> list[nn.Parameter]:
-        return [self.characters.weight, *(table.weight for table in self.ngram_embeddings())]
+        return [
+            p for table in (self.characters, *self.ngram_embeddings()) for p in table.parameters()
+        ]
 
     def ngram_embeddings(self) -> list[nn.Embedding]:
         return [table.vectors for table in self.tables]
@@ -184,7 +186,8 @@ class ConvEncoder(Encoder):
         real = (ids != PADDING).to(vectors.dtype)[:, None, None]
         for layer, dilation in zip(self.layers, self.dilations, strict=True):
             vectors = vectors * real
-            kernel = layer.weight.view(self.width, 1, 3, self.width).permute(0, 3, 1, 2)
-            change = nn.functional.conv2d(vectors, kernel, layer.bias, 1, (0, dilation), dilation)
+            weight, bias = layer.parameters()
+            kernel = weight.view(self.width, 1, 3, self.width).permute(0, 3, 1, 2)
+            change = nn.functional.conv2d(vectors, kernel, bias, 1, (0, dilation), dilation)
             vectors = vectors + change.relu_()
         return vectors.permute(0, 2, 3, 1).squeeze(1)

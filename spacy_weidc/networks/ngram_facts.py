@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -117,7 +117,7 @@ def _listed_facts(
     return keys, np.array([np.ones(len(own)), frequencies, *has_tags])[:, firsts]
 
 
-def _most_deserving(merits: list[tuple[Integers, NDArray[np.generic]]], most: int) -> Integers:
+def _most_deserving(merits: list[tuple[Integers, NDArray[Any]]], most: int) -> Integers:
     all_keys, all_merits = map(np.concatenate, zip(*merits, strict=True))
     keys, places = np.unique(all_keys, return_inverse=True)
     totals = np.bincount(places, all_merits)
@@ -149,7 +149,7 @@ def _pack(ngrams: Integers) -> Integers:
     return keys
 
 
-def _look_up(keys: Integers, values: NDArray[np.generic], wanted: Integers) -> NDArray[np.generic]:
+def _look_up(keys: Integers, values: NDArray[Any], wanted: Integers) -> NDArray[Any]:
     """The value of each of `wanted` among the sorted `keys`, or 0."""
     places = np.searchsorted(keys, wanted)
     return np.append(values, 0)[np.where(np.append(keys, -1)[places] == wanted, places, -1)]

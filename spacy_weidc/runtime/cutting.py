@@ -1,6 +1,6 @@
 """One decision on each boundary: the dictionary's, or else the rules', or else the tagger's."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, chain, pairwise
 from typing import NamedTuple, TypeVar
@@ -61,7 +61,7 @@ class Cuts:
         self._offsets = [0, *accumulate(len(text) + 1 for text in texts)]
         self._kinds = kinds_of(text)
         # An engine needs only `gap` and `score_ends`; `score_text` is a shortcut that it may have.
-        score_text = getattr(type(engine), "score_text", Engine.score_text)
+        score_text: Callable[..., Floats] = getattr(type(engine), "score_text", Engine.score_text)
         self._scores = score_text(engine, text, standard)
         opinions = self._scores.copy() if matchers and matchers.never_whole else self._scores
         verdicts = apply_rules(self._kinds) if rules else np.full(len(text), FREE, dtype=np.uint8)
