@@ -57,13 +57,14 @@ def tokenize(
     if not HMM:
         raise ConfigError("HMM=False can't be honoured: the tagger always finds new words")
     text = unicode_sentence
-    tokens = _segmenter().tokenize(text)
-    gaps = zip([0, *(t.end for t in tokens)], [*(t.start for t in tokens), len(text)], strict=True)
-    spaces = [
-        (space[0], *space.span()) for gap in gaps for space in _WHITE_SPACE.finditer(text, *gap)
-    ]
-    if mode == "search":
-        tokens = _segmenter().tokenize(text, search=True)
+    tokens = _segmenter().tokenize(text, search=mode == "search")
+    spaces, gap_end = [], len(text)
+    # Backwards, a long word comes before the shorter ones inside it, which then open no gap.
+    for start, end in [*((token.start, token.end) for token in reversed(tokens)), (0, 0)]:
+        if end <= gap_end:
+            spaces += [(gap[0], *gap.span()) for gap in _WHITE_SPACE.finditer(text, end, gap_end)]
+            gap_end = start
+    spaces.sort(key=lambda span: span[1])
     return iter(heapq.merge((token[:3] for token in tokens), spaces, key=lambda span: span[1]))
 
 
