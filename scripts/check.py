@@ -13,6 +13,8 @@ ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 # The release that the tests are run with. Users of the train extra may take a later one.
 TORCH = "torch==2.13.0"
+# These start many programs, and take as long as all the others.
+SLOW_TESTS = ["tests/test_project.py", "tests/test_spark.py"]
 
 
 def run(*arguments: str) -> None:
@@ -31,12 +33,14 @@ def main() -> None:
     if lint:
         run("ruff", "check", ".")
         run("ruff", "format", "--check", ".")
+    jobs = [
+        ["pytest", "--quiet", *(f"--ignore={path}" for path in SLOW_TESTS)],
+        ["pytest", "--quiet", "-p", "no:cacheprovider", *SLOW_TESTS],
+        *([["mypy"]] if lint else []),
+    ]
     # Each takes minutes on one core, so they run side by side.
     with ThreadPoolExecutor() as pool:
-        types = pool.submit(run, "mypy") if lint else None
-        run("pytest", "--quiet")
-        if types:
-            types.result()
+        list(pool.map(lambda arguments: run(*arguments), jobs))
 
 
 if __name__ == "__main__":
