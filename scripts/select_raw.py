@@ -67,12 +67,14 @@ def main() -> None:
     parser.add_argument("raw", type=Path, help="a file or folder")
     parser.add_argument("output", type=Path)
     parser.add_argument("--chars", type=int, default=3_300_000)
+    parser.add_argument("--standard", help="by default, the model's first")
     options = parser.parse_args()
     files = files_in([options.raw], ["*.txt", "*.txt.xz"])
     lines = (line for file in files for line in read_lines(file))
     clauses = list(dict.fromkeys(clause for line in lines for clause in CLAUSE.findall(line)))
     gold = "".join("".join(read_lines(options.gold)).split())
-    chosen = select(clauses, gold, Segmenter.load(options.model), options.chars)
+    segmenter = Segmenter.load(options.model, standard=options.standard)
+    chosen = select(clauses, gold, segmenter, options.chars)
     options.output.write_text("".join(f"{clause}\n" for clause in chosen), "utf-8")
 
 

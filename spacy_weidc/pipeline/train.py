@@ -93,9 +93,8 @@ def train(
     if checkpoint.exists() and not restart and not settings.bias_correction:
         identify = partial(identify_run, standards=standards, recipe=described, data=data)
         settings = _as_begun(settings, stored_run_id(checkpoint), identify)
-        sections["training"].update(
-            bias_correction=settings.bias_correction, max_length=settings.max_length
-        )
+        for key in ("bias_correction", "max_length", "min_teacher_steps"):
+            sections["training"][key] = getattr(settings, key)
 
     def save_best(_: object) -> None:
         save_pipeline(store_tagger(tagger), corpus.standard, best, words)
@@ -119,9 +118,9 @@ def train(
 def _as_begun(
     settings: TrainingSettings, run_id: str | None, identify: Callable[[TrainingSettings], str]
 ) -> TrainingSettings:
-    """The paper's configs once had bias correction and longer pieces; such a run keeps them."""
+    """A run begun under the first release's configs for the paper keeps their settings."""
     for length in (settings.max_length, 510):
-        earlier = replace(settings, bias_correction=True, max_length=length)
+        earlier = replace(settings, bias_correction=True, max_length=length, min_teacher_steps=0)
         if identify(earlier) == run_id:
             print(f"This run began with bias correction and max_length {length}", file=sys.stderr)
             return earlier

@@ -176,7 +176,15 @@ class Trainer:
             or bool(has_begun and epochs - progress.best_epoch >= (settings.patience or math.inf))
         )
 
+    def _is_too_early_to_teach(self) -> bool:
+        """The loss ties a student to its teacher's logits, so a barely trained one holds it back."""
+        settings, epoch_start = self._settings, self.progress.step - self.progress.epoch_step
+        wait = min(settings.min_teacher_steps, self._total_steps // 3)
+        return settings.teacher != "fixed" and epoch_start < wait
+
     def _current_lessons(self) -> list[Lesson] | None:
+        if self._is_too_early_to_teach():
+            return None
         if self.teacher is not None and self._lessons is None:
             with self._optimizer.precision():
                 self._lessons = prepare_lessons(

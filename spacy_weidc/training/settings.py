@@ -17,6 +17,7 @@ class TrainingSettings:
     device: str = "auto"
     mixed_precision: bool = True
     teacher: str = "best"
+    min_teacher_steps: int = 0
     max_epochs: int = 50
     max_steps: int | None = None
     patience: int | None = 3
@@ -46,6 +47,6 @@ class TrainingSettings:
         ):
             value = getattr(self, name)
             require(value is None or 0 < value < math.inf, name, value, "above 0")
-        for name in ("min_improvement", "weight_decay", "checkpoint_seconds"):
+        for name in ("min_teacher_steps", "min_improvement", "weight_decay", "checkpoint_seconds"):
             value = getattr(self, name)
             require(0 <= value < math.inf, name, value, "0 or more")

@@ -25,9 +25,8 @@ def interrupt(sample, tmp_path):
 
 def test_a_run_begun_under_the_earlier_bert_config_goes_on(interrupt, tiny_bert, tmp_path, capsys):
     encoder = {"model.encoder.name": tiny_bert}
-    common = interrupt(
-        "bert", encoder | {"training.bias_correction": True, "training.max_length": 510}
-    )
+    earlier = {"bias_correction": True, "max_length": 510, "min_teacher_steps": 0}
+    common = interrupt("bert", encoder | {f"training.{key}": earlier[key] for key in earlier})
     train("bert", tmp_path, overrides=common | encoder)
     assert "Resuming from step 1" in capsys.readouterr().err
     assert "max_length = 510" in (tmp_path / "model-best" / "training.cfg").read_text("utf-8")

@@ -199,3 +199,17 @@ def test_adagrad_moves_only_the_rows_that_a_batch_uses(make_trainer):
         assert 0 < moved <= len(make_trainer.sentences[0].text) + 2
         tables.append(table.weight)
     torch.testing.assert_close(*tables)
+
+
+@pytest.mark.parametrize(("wait", "untaught_epochs"), [(0, 1), (3, 1), (4, 2), (1000, 3)])
+def test_a_teacher_waits_for_its_steps_or_a_third_of_the_run(
+    make_trainer, run, wait, untaught_epochs
+):
+    taught = []
+
+    def loss(student, teacher, labels):
+        taught.append(teacher is not None)
+        return WeiDCLoss()(student, teacher, labels)
+
+    run(make_trainer(loss=loss, max_epochs=9, min_teacher_steps=wait))
+    assert taught == [False] * 3 * untaught_epochs + [True] * 3 * (9 - untaught_epochs)
