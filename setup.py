@@ -23,7 +23,7 @@ setup(
     package_dir={"spacy_weidc.configs": "configs"},
     package_data={
         "spacy_weidc": ["py.typed", "runtime/*.pyi"],
-        "spacy_weidc.configs": ["*.cfg"],
+        "spacy_weidc.configs": ["*.cfg", "wobert/*.cfg"],
         "zh_weidc": ["*.json", "*.cfg", "*.md", "tokenizer/**/*"],
     },
     ext_modules=[kernel],

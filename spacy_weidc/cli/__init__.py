@@ -2,9 +2,8 @@
 
 import typer
 
-from . import cutting, scoring, studying, training
-
-_WITH_OVERRIDES = {"allow_extra_args": True, "ignore_unknown_options": True}
+from . import cutting, scoring, studying, training, wobert
+from .common import WITH_OVERRIDES
 
 app = typer.Typer(
     name="weidc",
@@ -16,10 +15,11 @@ app = typer.Typer(
 app.command()(cutting.cut)
 app.command()(scoring.evaluate)
 app.command()(training.convert)
-app.command(context_settings=_WITH_OVERRIDES)(training.train)
+app.command(context_settings=WITH_OVERRIDES)(training.train)
 app.command()(training.label)
 app.command()(training.export)
 app.command()(training.package)
 app.command()(studying.explain)
 app.command()(studying.curves)
-app.command(context_settings=_WITH_OVERRIDES)(studying.experiment)
+app.command(context_settings=WITH_OVERRIDES)(studying.experiment)
+app.add_typer(wobert.app, name="wobert")

@@ -1,5 +1,6 @@
 """What the subcommands share."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,6 +9,8 @@ from typing import Annotated
 import typer
 
 from ..errors import WeidcError
+
+WITH_OVERRIDES = {"allow_extra_args": True, "ignore_unknown_options": True}
 
 Model = Annotated[str, typer.Option(help="An installed pipeline, or a pipeline's folder.")]
 Standard = Annotated[
@@ -45,3 +48,9 @@ def one_line_errors() -> Iterator[None]:
             message = f"{error.filename}: {error.strerror}"
         typer.echo(f"Error: {' '.join(message.splitlines())}", err=True)
         raise typer.Exit(1) from error
+
+
+def print_utf8(text: str) -> None:
+    """As UTF-8, whatever the console's encoding."""
+    sys.stdout.buffer.write(text.encode(errors="surrogateescape") + b"\n")
+    sys.stdout.buffer.flush()

@@ -1,6 +1,5 @@
 """The subcommands that make tables and pictures."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +10,7 @@ from ..runtime import explanation
 from ..runtime.pipelines import EMBEDDED
 from ..runtime.segmenter import Segmenter
 from ..text.tags import TAGS
-from .common import Code, Device, Standard, one_line_errors
+from .common import Code, Device, Standard, one_line_errors, print_utf8
 
 Font = Annotated[
     Path | None, typer.Option(help="A font file for characters that no installed font has.")
@@ -37,9 +36,9 @@ def explain(
         for name in model or [EMBEDDED]
     }
     for name, (words, probabilities) in explanations.items():
-        _print(f"{name}: {' '.join(words)}\n" + "\t".join(["", *TAGS]))
+        print_utf8(f"{name}: {' '.join(words)}\n" + "\t".join(["", *TAGS]))
         for char, shares in zip("".join(words), probabilities, strict=True):
-            _print("\t".join([char, *(f"{share:.3f}" for share in shares)]))
+            print_utf8("\t".join([char, *(f"{share:.3f}" for share in shares)]))
     if output:
         with needing_train_extra("drawing"):
             from ..plots.heat_maps import plot_heat_maps
@@ -90,10 +89,4 @@ def experiment(
             report_only=report_only,
             overrides=parse_overrides(context.args),
         )
-    _print(table.markdown().rstrip())
-
-
-def _print(text: str) -> None:
-    """As UTF-8, whatever the console's encoding."""
-    sys.stdout.buffer.write(text.encode(errors="surrogateescape") + b"\n")
-    sys.stdout.buffer.flush()
+    print_utf8(table.markdown().rstrip())

@@ -64,3 +64,13 @@ def build_conv_encoder_v1(
         raw=raw,
         word_list=word_list,
     )
+
+
+def build_wobert_model_v1(
+    name: str, get_spans: Callable[..., Any], mixed_precision: bool = False
+) -> Any:
+    """`spacy-weidc.WoBertModel.v1`: spacy-transformers' model, reading each Doc's own words."""
+    with needing_train_extra("WoBERT"):
+        from ..wobert.in_spacy import build_transformer
+
+    return build_transformer(name, get_spans, mixed_precision)

@@ -1,19 +1,17 @@
 """A BERT encoder with one position a character."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from transformers import AutoConfig
-from transformers.utils import logging
 
 from ..errors import ConfigError, ModelError, require
 from ..text.alphabet import ID_LIMIT, PADDING, Alphabet
 from .encoder import Encoder
-from .pretrained import BareModel, Loader, Pretrained, load_without_spacy
+from .pretrained import BareModel, Loader, Pretrained, load_without_spacy, quiet_transformers
 
 # bert-base-chinese lacks these, though they are among the commonest marks in Simplified text.
 _NEAR_FORMS = {"“": "「", "”": "」", "‘": "『", "’": "』", "—": "─", "…": "⋯", "–": "-"}
@@ -46,7 +44,7 @@ class BertBuilder:
 
     def __call__(self, texts: Sequence[str]) -> "BertEncoder":
         try:
-            with _quiet_transformers():
+            with quiet_transformers():
                 changes = self._changes(AutoConfig.from_pretrained(self.name))
                 pretrained = self.load(self.name, changes)
         except (OSError, ValueError) as error:
@@ -99,17 +97,6 @@ class BertBuilder:
         longest = model.config.max_position_embeddings - _SPECIAL_TOKENS
         longest -= 0 if padding is None else padding + 1
         require(self.window <= longest, "window", self.window, f"at most {longest}")
-
-
-@contextmanager
-def _quiet_transformers() -> Iterator[None]:
-    """Otherwise every weight left out on purpose (later layers, pre-training heads) is listed."""
-    verbosity = logging.get_verbosity()
-    logging.set_verbosity_error()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(verbosity)
 
 
 class BertEncoder(Encoder):

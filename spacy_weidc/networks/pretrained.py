@@ -1,10 +1,13 @@
 """A pretrained model of BERT's family, with its tokenizer."""
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import torch
 from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers.utils import logging
 
 
 class Pretrained(NamedTuple):
@@ -40,6 +43,21 @@ class BareModel:
 def load_without_spacy(name: str, changes: dict[str, Any]) -> Pretrained:
     config = AutoConfig.from_pretrained(name, **changes)
     return Pretrained(AutoTokenizer.from_pretrained(name), BareModel.from_pretrained(name, config))
+
+
+@contextmanager
+def quiet_transformers() -> Iterator[None]:
+    """Otherwise every weight left out on purpose (later layers, pre-training heads) is listed."""
+    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    if had_bars and not sys.stderr.isatty():
+        logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if had_bars:
+            logging.enable_progress_bar()
 
 
 def _without_pooler(model: Any) -> Any:

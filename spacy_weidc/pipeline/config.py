@@ -24,9 +24,12 @@ _PACKAGE = Path(__file__).parents[1]
 _STOCK_FOLDERS = (_PACKAGE / "configs", _PACKAGE.parent / "configs")
 
 
+def stock_folder() -> Path:
+    return next(folder for folder in _STOCK_FOLDERS if folder.is_dir())
+
+
 def stock_configs() -> dict[str, Path]:
-    folder = next(folder for folder in _STOCK_FOLDERS if folder.is_dir())
-    return {path.stem: path for path in sorted(folder.glob("*.cfg"))}
+    return {path.stem: path for path in sorted(stock_folder().glob("*.cfg"))}
 
 
 def load_config(source: str | Path, overrides: Mapping[str, Any]) -> Config:

@@ -177,7 +177,7 @@ class Trainer:
         )
 
     def _is_too_early_to_teach(self) -> bool:
-        """The loss ties a student to its teacher's logits, so a barely trained one holds it back."""
+        """The loss ties a student to its teacher, so a barely trained one holds it back."""
         settings, epoch_start = self._settings, self.progress.step - self.progress.epoch_step
         wait = min(settings.min_teacher_steps, self._total_steps // 3)
         return settings.teacher != "fixed" and epoch_start < wait

@@ -1,0 +1,59 @@
+"""From WoBERT's config files to its settings and runs."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ..errors import require
+from ..pipeline.config import load_config, read_section, stock_folder
+from .settings import FittingSettings, TaskSettings
+from .tasks.classification import Classification
+from .tasks.comparison import compare, markdown
+from .tasks.entities import Entities
+from .tasks.task import Task
+from .tasks.titles import Titles
+
+Own = TypeVar("Own")
+
+#: By the name of its stock config.
+TASKS: dict[str, type[Task[Any]]] = {
+    "classify": Classification,
+    "titles": Titles,
+    "entities": Entities,
+}
+
+
+def read_settings(
+    stock: str, config: Path | None, overrides: Mapping[str, Any], section: str, kind: type[Own]
+) -> tuple[FittingSettings, Own]:
+    """`[training]` and the command's own section, from `config` over the stock config."""
+    sections = load_config(stock_folder() / "wobert" / f"{stock}.cfg", {})
+    if config is not None:
+        config.stat()  # Otherwise a missing file could be taken for a tagger's stock config.
+        sections = sections.merge(load_config(config, {}))
+    for key, value in overrides.items():
+        name, setting = key.split(".", 1)
+        sections.setdefault(name, {})[setting] = value
+    for name in sections:
+        require(name in ("training", section), "a section", name, f"training or {section}")
+    training = read_section(FittingSettings, "training", sections["training"])
+    return training, read_section(kind, section, sections[section])
+
+
+def run_comparison(
+    task: str,
+    models: Sequence[str],
+    data: Path,
+    output: Path,
+    *,
+    config: Path | None,
+    overrides: Mapping[str, Any],
+    encoding: str,
+    restart: bool,
+) -> str:
+    """Returns the table that it writes as `output/comparison.md`."""
+    settings = read_settings(task, config, overrides, "task", TaskSettings)
+    results = compare(TASKS[task](data, encoding, *settings), models, output, restart=restart)
+    table = markdown(results, data.resolve().name)
+    (output / "comparison.md").write_text(table, "utf-8")
+    return table

@@ -1,0 +1,50 @@
+"""WoBERT as a spaCy pipeline's transformer, and its training data."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import spacy
+from spacy.tokens import Doc, DocBin
+from spacy_transformers.layers import transformer_model
+
+from ..errors import CorpusError, ModelError
+from ..text.files import replacing
+from .tasks.rows import read_rows
+from .tokenizer import WoBertTokenizer
+
+
+def build_transformer(name: str, get_spans: Callable[..., Any], mixed_precision: bool) -> Any:
+    model = transformer_model.TransformerModel(
+        name, get_spans, {"split_special_tokens": True}, {}, mixed_precision, {}
+    )
+    model._func = _forward
+    return model
+
+
+def _forward(model: Any, docs: list[Doc], is_train: bool) -> Any:
+    """Gives WoBERT the Docs' own tokens for words, so that none of its tokens spans two."""
+    if not isinstance(model.tokenizer, WoBertTokenizer):
+        raise ModelError(f"{model.attrs['name']} has no words; make it with weidc wobert init")
+    spans = (span for doc_spans in model.attrs["get_spans"](docs) for span in doc_spans)
+    with model.tokenizer.using_words({span.text: [t.text for t in span] for span in spans}):
+        return transformer_model.forward(model, docs, is_train)
+
+
+def write_docs(data: Path, output: Path, encoding: str) -> dict[str, int]:
+    """Write a classification corpus's splits as `.spacy` files. Returns their rows, by file."""
+    paths = [data / f"{split}.jsonl" for split in ("train", "dev", "test")]
+    splits = {path.stem: read_rows(path, "label", encoding) for path in paths if path.exists()}
+    if "train" not in splits:
+        raise CorpusError(f"{data} holds no train.jsonl")
+    labels = sorted({row.answer for rows in splits.values() for row in rows})
+    nlp = spacy.load("zh_weidc")
+    output.mkdir(parents=True, exist_ok=True)
+    for split, rows in splits.items():
+        docs = DocBin(attrs=["ORTH"])
+        for doc, row in zip(nlp.tokenizer.pipe(row.text for row in rows), rows, strict=True):
+            doc.cats = {label: float(label == row.answer) for label in labels}
+            docs.add(doc)
+        with replacing(output / f"{split}.spacy") as scratch:
+            docs.to_disk(scratch)
+    return {f"{split}.spacy": len(rows) for split, rows in splits.items()}

@@ -1,0 +1,136 @@
+"""Loading a model of BERT's family, with words or without, from safetensors only."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError
+from tokenizers.models import WordPiece
+from transformers import MODEL_FOR_MASKED_LM_MAPPING, AutoConfig, AutoTokenizer, BertTokenizer
+
+from ..errors import ModelError, WeidcError, require
+from ..networks.pretrained import quiet_transformers
+from ..text.characters import HAN, kinds_of
+from .nezha import NezhaConfig
+from .tokenizer import WoBertTokenizer
+
+#: The model types whose layers are BERT's own.
+PLAIN_BERT = ("bert", "nezha")
+
+
+def load_config(name: str, *, layers: int | None = None, **changes: Any) -> Any:
+    """`name` is a hub name or folder. `layers` keeps only the first so many."""
+    with _reading(name):
+        config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+    if type(config) not in MODEL_FOR_MASKED_LM_MAPPING or config.is_encoder_decoder:
+        raise ModelError(f"{name} is a {config.model_type} model, not an encoder of BERT's family")
+    # NEZHA's authors call their checkpoints BERT, and mark them so.
+    if config.model_type == "bert" and getattr(config, "use_relative_position", False):
+        config = as_nezha(config, name)
+    if layers is not None:
+        depth = config.num_hidden_layers
+        require(1 <= layers <= depth, "layers", layers, f"from 1 to {depth}")
+        config.num_hidden_layers = layers
+    config.update(changes)
+    return config
+
+
+def as_nezha(config: Any, name: str) -> NezhaConfig:
+    require_plain_bert(config, name, "NEZHA")
+    settings = config.to_dict()
+    del settings["model_type"]
+    return NezhaConfig(**settings)
+
+
+def require_plain_bert(config: Any, name: str, purpose: str) -> None:
+    if config.model_type not in PLAIN_BERT:
+        raise ModelError(f"{purpose} needs a bert or nezha model; {name} is {config.model_type}")
+
+
+def load_tokenizer(name: str) -> Any:
+    """Text that spells a special token, such as `[SEP]`, stays text."""
+    with _reading(name):
+        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        if not isinstance(tokenizer, WoBertTokenizer):
+            if load_config(name).model_type in PLAIN_BERT and not tokenizer.mask_token:
+                tokenizer = BertTokenizer.from_pretrained(name)
+            _check_pieces(tokenizer, name)
+            # bert-base-chinese has no capitals, but its settings keep them, as [UNK].
+            if "A" not in tokenizer.get_vocab():
+                tokenizer = BertTokenizer.from_pretrained(name, do_lower_case=True)
+    tokenizer.split_special_tokens = True
+    return tokenizer
+
+
+def _check_pieces(tokenizer: Any, name: str) -> None:
+    model = getattr(getattr(tokenizer, "backend_tokenizer", None), "model", None)
+    specials = [getattr(tokenizer, f"{kind}_token") for kind in ("cls", "sep", "pad", "mask")]
+    if not isinstance(model, WordPiece) or None in specials:
+        raise ModelError(f"{name} doesn't use BERT's word pieces, so it isn't of BERT's family")
+    if HAN not in kinds_of("".join(tokenizer.get_vocab())):
+        raise ModelError(f"{name} has no Chinese characters in its vocabulary")
+
+
+def load_model(model_class: Any, name: str, config: Any) -> Any:
+    """A head that `name` lacks starts from torch's current seed; a missing layer is an error."""
+    with _reading(name):
+        model, found = model_class.from_pretrained(
+            name,
+            config=config,
+            dtype=torch.float32,
+            use_safetensors=True,
+            output_loading_info=True,
+        )
+    prefix = "" if model.base_model is model else f"{model.base_model_prefix}."
+    for key in sorted(found["missing_keys"]):
+        if key.startswith(prefix) and "pooler" not in key:
+            raise ModelError(f"{name} lacks the weight {key}")
+    return model
+
+
+def longest_input(model: Any) -> int | None:
+    """In tokens. NEZHA has no limit."""
+    return None if isinstance(model.config, NezhaConfig) else model.config.max_position_embeddings
+
+
+def check_replaceable(folder: Path) -> None:
+    if folder.exists() and any(folder.iterdir()) and not _is_model(folder):
+        raise FileExistsError(f"{folder} holds files but no model; choose another --output")
+
+
+def save_model(model: Any, tokenizer: Any, folder: Path) -> None:
+    """Writes beside `folder` first, so that a full disk leaves an earlier model whole."""
+    folder = folder.resolve()
+    scratch = folder.with_name(folder.name + ".partial")
+    shutil.rmtree(scratch, ignore_errors=True)
+    with quiet_transformers():
+        model.save_pretrained(scratch)
+    tokenizer.save_pretrained(scratch)
+    folder.mkdir(exist_ok=True)
+    # Either would outrank the files of a tokenizer of the other kind.
+    for stale in ("tokenizer.json", "added_tokens.json"):
+        (folder / stale).unlink(missing_ok=True)
+    for file in scratch.iterdir():
+        file.replace(folder / file.name)
+    scratch.rmdir()
+
+
+def _is_model(folder: Path) -> bool:
+    return (folder / "config.json").is_file() and (folder / "model.safetensors").is_file()
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        with quiet_transformers():
+            yield
+    except WeidcError:
+        raise
+    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+        cause = str(error)
+        if isinstance(error, OSError) and "safetensors" in cause:
+            cause += " Pickled weights are not loaded; convert them to safetensors."
+        raise ModelError(f"can't load the pretrained model {name}: {cause}") from error

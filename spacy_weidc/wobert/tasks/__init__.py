@@ -1,0 +1,1 @@
+"""The tasks on which the source compares character BERT with WoBERT."""
