@@ -19,6 +19,10 @@ vars:
   data: "assets"
   seeds: 3
   only: "*"
+  # For WoBERT: the character model, its steps of pre-training, and a folder of the tasks' folders.
+  base: "google-bert/bert-base-chinese"
+  pretrain_steps: 62500
+  tasks: "assets"
 
 # The Second International Chinese Word Segmentation Bakeoff, for non-commercial research.
 assets:
@@ -58,6 +62,9 @@ workflows:
   cross-corpus: [table-7, table-8]
   case-study: [table-9]
   entities: [table-12, table-13]
+  wobert: [wobert-init, wobert-pretrain]
+  wobert-tasks: [wobert-tnews, wobert-iflytek, wobert-csl, wobert-lcsts, wobert-msra]
+  wobert-spacy: [wobert-convert, wobert-textcat]
 
 commands:
   - name: convert
@@ -169,3 +176,48 @@ commands:
   - name: alpha
     help: "The sweep over alpha"
     script: ["python -m spacy_weidc experiment alpha --data ${vars.data} --output experiments --seeds ${vars.seeds} --only=${vars.only}"]
+
+  - name: wobert-init
+    help: "Add the raw text's commonest words to a character BERT"
+    script: ["python -m spacy_weidc wobert init ${vars.base} --text ${vars.raw} --standard ${vars.standard} --output training/wobert-initial"]
+    deps: ["${vars.raw}"]
+    outputs: [training/wobert-initial]
+
+  - name: wobert-pretrain
+    help: "Train WoBERT on masked words"
+    script: ["python -m spacy_weidc wobert pretrain training/wobert-initial --text ${vars.raw} --output training/wobert --config configs/wobert/pretrain.cfg --training.max_steps ${vars.pretrain_steps}"]
+    deps: [training/wobert-initial, "${vars.raw}", configs/wobert/pretrain.cfg]
+    outputs: [training/wobert/model.safetensors]
+
+  # A comparison skips its finished models by itself.
+  - name: wobert-tnews
+    help: "Character BERT against WoBERT on TNEWS classification"
+    script: ["python -m spacy_weidc wobert classify ${vars.base} training/wobert --data ${vars.tasks}/tnews --output experiments/tnews --config configs/wobert/classify.cfg"]
+
+  - name: wobert-iflytek
+    help: "Character BERT against WoBERT on IFLYTEK classification"
+    script: ["python -m spacy_weidc wobert classify ${vars.base} training/wobert --data ${vars.tasks}/iflytek --output experiments/iflytek --config configs/wobert/classify.cfg"]
+
+  - name: wobert-csl
+    help: "Character BERT against WoBERT on CSL titles"
+    script: ["python -m spacy_weidc wobert titles ${vars.base} training/wobert --data ${vars.tasks}/csl --output experiments/csl --config configs/wobert/titles.cfg"]
+
+  - name: wobert-lcsts
+    help: "Character BERT against WoBERT on LCSTS titles"
+    script: ["python -m spacy_weidc wobert titles ${vars.base} training/wobert --data ${vars.tasks}/lcsts --output experiments/lcsts --config configs/wobert/titles.cfg"]
+
+  - name: wobert-msra
+    help: "Character BERT against WoBERT on MSRA entities"
+    script: ["python -m spacy_weidc wobert entities ${vars.base} training/wobert --data ${vars.tasks}/msra --output experiments/msra --config configs/wobert/entities.cfg"]
+
+  - name: wobert-convert
+    help: "Write TNEWS as .spacy files"
+    script: ["python -m spacy_weidc wobert convert ${vars.tasks}/tnews --output corpus/tnews"]
+    deps: ["${vars.tasks}/tnews"]
+    outputs: [corpus/tnews]
+
+  - name: wobert-textcat
+    help: "Train spaCy's textcat on WoBERT"
+    script: ["python -m spacy train configs/wobert/textcat.cfg --output training/textcat --paths.wobert training/wobert --paths.train corpus/tnews/train.spacy --paths.dev corpus/tnews/dev.spacy"]
+    deps: [configs/wobert/textcat.cfg, corpus/tnews, training/wobert]
+    outputs: [training/textcat/model-best]
