@@ -1,6 +1,5 @@
 """The `weidc wobert` subcommands. torch is imported only when one runs."""
 
-import os
 from collections.abc import Callable
 from itertools import takewhile
 from pathlib import Path
@@ -74,7 +73,7 @@ def pretrain(
     """Train on masked words, or resume. Override the config with --section.key VALUE."""
     with needing_train_extra("WoBERT"):
         from ..pipeline.config import parse_overrides
-        from ..wobert import configs, pretraining, settings
+        from ..wobert import configs, fitting, pretraining, settings
 
     if model.startswith("--"):
         raise ConfigError(f"name the model before {model}")
@@ -88,7 +87,7 @@ def pretrain(
     result = pretraining.pretrain(
         model, text, output, *sections, dev=dev, encoding=encoding, restart=restart
     )
-    if os.environ.get("RANK", "0") == "0":  # Under torchrun, every process gets here.
+    if fitting.is_first_process():
         losses = f"from {result['loss_before']:.4f} to {result['loss_after']:.4f}"
         print(f"Saved {output}: {result['steps']} steps took the held-out loss {losses}")
 
@@ -106,6 +105,7 @@ def _comparison(task: str) -> Callable[..., None]:
         with needing_train_extra("WoBERT"):
             from ..pipeline.config import parse_overrides
             from ..wobert.configs import run_comparison
+            from ..wobert.fitting import is_first_process
 
         # The overrides arrive among the arguments.
         names = list(takewhile(lambda argument: not argument.startswith("--"), models))
@@ -121,7 +121,7 @@ def _comparison(task: str) -> Callable[..., None]:
             encoding=encoding,
             restart=restart,
         )
-        if os.environ.get("RANK", "0") == "0":
+        if is_first_process():
             print_utf8(table.rstrip())
 
     return compare

@@ -11,7 +11,14 @@ from transformers import AutoConfig
 from ..errors import ConfigError, ModelError, require
 from ..text.alphabet import ID_LIMIT, PADDING, Alphabet
 from .encoder import Encoder
-from .pretrained import BareModel, Loader, Pretrained, load_without_spacy, quiet_transformers
+from .pretrained import (
+    BareModel,
+    Loader,
+    Pretrained,
+    load_without_spacy,
+    positions_of,
+    quiet_transformers,
+)
 
 # bert-base-chinese lacks these, though they are among the commonest marks in Simplified text.
 _NEAR_FORMS = {"“": "「", "”": "」", "‘": "『", "’": "』", "—": "─", "…": "⋯", "–": "-"}
@@ -90,12 +97,7 @@ class BertBuilder:
         if None in specials or model.config.is_encoder_decoder or not hasattr(model, "embeddings"):
             kind = model.config.model_type
             raise ModelError(f"{self.name} is a {kind} model, not an encoder of BERT's family")
-        # RoBERTa counts positions from just after its padding id.
-        padding = getattr(
-            getattr(model.embeddings, "position_embeddings", None), "padding_idx", None
-        )
-        longest = model.config.max_position_embeddings - _SPECIAL_TOKENS
-        longest -= 0 if padding is None else padding + 1
+        longest = positions_of(model) - _SPECIAL_TOKENS
         require(self.window <= longest, "window", self.window, f"at most {longest}")
 
 

@@ -45,6 +45,13 @@ def load_without_spacy(name: str, changes: dict[str, Any]) -> Pretrained:
     return Pretrained(AutoTokenizer.from_pretrained(name), BareModel.from_pretrained(name, config))
 
 
+def positions_of(model: Any) -> int:
+    """The most tokens that fit. RoBERTa counts positions from just after its padding id."""
+    table = getattr(getattr(model.base_model, "embeddings", None), "position_embeddings", None)
+    padding = getattr(table, "padding_idx", None)
+    return model.config.max_position_embeddings - (0 if padding is None else padding + 1)
+
+
 @contextmanager
 def quiet_transformers() -> Iterator[None]:
     """Otherwise every weight left out on purpose (later layers, pre-training heads) is listed."""

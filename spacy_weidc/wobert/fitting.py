@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+import os
 import shutil
 import sys
 import time
@@ -18,19 +19,28 @@ from torch import Tensor
 from torch.utils.data import IterableDataset
 from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments
 
-from ..errors import ConfigError, ModelError
+from ..errors import ConfigError
 from ..networks.pretrained import quiet_transformers
-from ..text.files import replacing
 from ..training.devices import choose_device, has_fast_half
 from .examples import Epochs, Example, pad, seed_for
+from .saving import check_replaceable, read_result, write_result
 from .settings import FittingSettings
 
-FORMAT = 1
+#: The folder of a run's state.
+UNFINISHED = "unfinished"
+_WHOLE = "whole"
 Loss = Callable[[Any, dict[str, Tensor]], Tensor]
 
 
 def own_loss(model: Any, inputs: dict[str, Tensor]) -> Tensor:
     return model(**inputs).loss
+
+
+def digest_of(texts: Iterable[str]) -> str:
+    digest = hashlib.sha256()
+    for text in texts:
+        digest.update(text.encode() + b"\n")
+    return digest.hexdigest()
 
 
 def identify(model: Any, settings: Sequence[Any], data: Iterable[str]) -> str:
@@ -44,28 +54,35 @@ def identify(model: Any, settings: Sequence[Any], data: Iterable[str]) -> str:
         # A missing pooler is drawn at random, which another torch may do differently.
         if "pooler" not in name:
             digest.update(weight.cpu().contiguous().numpy())
-    for text in data:
-        digest.update(text.encode() + b"\n")
+    digest.update(digest_of(data).encode())
     return digest.hexdigest()
 
 
+@contextmanager
+def predicting(model: Any, settings: FittingSettings) -> Iterator[None]:
+    device = choose_device(settings.device)
+    half = _half(settings, device)
+    model.to(device).eval()
+    with torch.no_grad(), torch.autocast(device.type, half, enabled=half is not None):
+        yield
+
+
+def is_first_process() -> bool:
+    """Under torchrun, only this one writes."""
+    return os.environ.get("RANK", "0") == "0"
+
+
 class Run:
-    """One training run, whose state is kept in `folder` until `finish`."""
+    """One training run, whose state is kept in `output` until `finish`."""
 
     def __init__(
-        self, settings: FittingSettings, folder: Path, run_id: str, *, restart: bool = False
+        self, settings: FittingSettings, output: Path, run_id: str, *, restart: bool = False
     ) -> None:
-        self.folder, self._settings = folder, settings
-        self.device = choose_device(settings.device)
-        self._half = settings.mixed_precision and has_fast_half(self.device)
-        # Cards older than Ampere have only float16.
-        self._is_old = self.device.type == "cuda" and not torch.cuda.is_bf16_supported(False)
-        self._arguments = self._training_arguments()
-        self.device, self.is_first = self._arguments.device, self._arguments.process_index == 0
+        self.folder, self._settings = output / UNFINISHED, settings
+        self._arguments = _training_arguments(settings, self.folder)
         with self._arguments.main_process_first(local=False):
-            self._claim(run_id, restart and self.is_first)
-        finished = (path.parent for path in folder.glob("checkpoint-*/whole"))
-        self._checkpoint = max(finished, key=_step, default=None)
+            self._claim(run_id, restart and is_first_process())
+        self._checkpoint = max(self._checkpoints(), key=_step, default=None)
 
     @property
     def examples_seen(self) -> int:
@@ -82,79 +99,77 @@ class Run:
 
     def fit(self, model: Any, examples: IterableDataset[Example], pad_id: int, loss: Loss) -> int:
         """The same for an endless stream, which must start after `examples_seen`."""
-        arguments, settings = self._arguments, self._settings
         trainer = _Trainer(
             model,
-            arguments,
+            self._arguments,
             lambda batch: pad(batch, pad_id),
             examples,
-            callbacks=[_SeedEachStep(), _Checkpoints(settings.checkpoint_seconds)],
+            callbacks=[_SeedEachStep(), _Checkpoints(self._settings.checkpoint_seconds)],
         )
         trainer.loss, trainer.model_accepts_loss_kwargs = loss, False
         trainer.remove_callback(PrinterCallback)
-        if self._checkpoint and self.is_first:
+        if self._checkpoint and is_first_process():
             print(f"Resuming from step {_step(self._checkpoint)}", file=sys.stderr)
         with quiet_transformers():
             trainer.train(resume_from_checkpoint=self._checkpoint and str(self._checkpoint))
         trainer.accelerator.unwrap_model(model, keep_fp32_wrapper=False)
         return trainer.state.global_step
 
-    @contextmanager
-    def predicting(self, model: Any) -> Iterator[None]:
-        model.to(self.device).eval()
-        half = torch.float16 if self._is_old else torch.bfloat16
-        with torch.no_grad(), torch.autocast(self.device.type, half, enabled=self._half):
-            yield
-
     def finish(self) -> None:
-        if self.is_first:
+        if is_first_process():
             shutil.rmtree(self.folder)
 
     def _examples_a_step(self) -> int:
         arguments = self._arguments
         return arguments.train_batch_size * self._settings.accumulation * arguments.world_size
 
-    def _claim(self, run_id: str, restart: bool) -> None:
-        record, expected = self.folder / "run.json", {"format": FORMAT, "run": run_id}
-        if not record.exists() and self.folder.exists() and any(self.folder.iterdir()):
-            raise FileExistsError(f"{self.folder} holds other files; choose another --output")
-        if record.exists() and (restart or not any(self.folder.glob("checkpoint-*/whole"))):
-            if self.is_first:
-                shutil.rmtree(self.folder)
-        elif record.exists() and record.read_text("utf-8") != json.dumps(expected):
-            raise ModelError(
-                f"{self.folder} is from a run with another model, settings or data; "
-                "discard it with --restart, or choose another --output"
-            )
-        if self.is_first:
-            self.folder.mkdir(parents=True, exist_ok=True)
-            with replacing(record) as scratch:
-                scratch.write_text(json.dumps(expected), "utf-8")
+    def _checkpoints(self) -> list[Path]:
+        return [path.parent for path in self.folder.glob(f"checkpoint-*/{_WHOLE}")]
 
-    def _training_arguments(self) -> TrainingArguments:
-        settings = self._settings
-        return TrainingArguments(
-            str(self.folder),
-            seed=settings.seed,
-            use_cpu=self.device.type == "cpu",
-            bf16=self._half and not self._is_old,
-            fp16=self._half and self._is_old,
-            max_steps=settings.max_steps or -1,
-            per_device_train_batch_size=settings.batch_size,
-            gradient_accumulation_steps=settings.accumulation,
-            learning_rate=settings.learn_rate,
-            lr_scheduler_type={"constant": "constant_with_warmup"}.get(settings.schedule, "linear"),
-            warmup_steps=settings.warmup,
-            weight_decay=settings.weight_decay,
-            save_strategy="no",
-            logging_strategy="no",
-            report_to="none",
-            disable_tqdm=not sys.stderr.isatty(),
-            ignore_data_skip=True,
-            remove_unused_columns=False,
-            dataloader_pin_memory=self.device.type == "cuda",
-            accelerator_config={"dispatch_batches": False},
-        )
+    def _claim(self, run_id: str, restart: bool) -> None:
+        record = self.folder / "run.json"
+        check_replaceable(self.folder, record.name)
+        if self._checkpoints() and not restart:
+            read_result(record, run_id)
+        elif is_first_process():
+            shutil.rmtree(self.folder, ignore_errors=True)
+            self.folder.mkdir(parents=True)
+            write_result(record, run_id, {})
+
+
+def _half(settings: FittingSettings, device: torch.device) -> torch.dtype | None:
+    if not settings.mixed_precision or not has_fast_half(device):
+        return None
+    # Cards older than Ampere have only float16.
+    is_old = device.type == "cuda" and not torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.float16 if is_old else torch.bfloat16
+
+
+def _training_arguments(settings: FittingSettings, folder: Path) -> TrainingArguments:
+    device = choose_device(settings.device)
+    half = _half(settings, device)
+    return TrainingArguments(
+        str(folder),
+        seed=settings.seed,
+        use_cpu=device.type == "cpu",
+        bf16=half == torch.bfloat16,
+        fp16=half == torch.float16,
+        max_steps=settings.max_steps or -1,
+        per_device_train_batch_size=settings.batch_size,
+        gradient_accumulation_steps=settings.accumulation,
+        learning_rate=settings.learn_rate,
+        lr_scheduler_type="linear" if settings.schedule == "linear" else "constant_with_warmup",
+        warmup_steps=settings.warmup,
+        weight_decay=settings.weight_decay,
+        save_strategy="no",
+        logging_strategy="no",
+        report_to="none",
+        disable_tqdm=not sys.stderr.isatty(),
+        ignore_data_skip=True,
+        remove_unused_columns=False,
+        dataloader_pin_memory=device.type == "cuda",
+        accelerator_config={"dispatch_batches": False},
+    )
 
 
 class _Trainer(Trainer):
@@ -182,6 +197,8 @@ class _Checkpoints(TrainerCallback):
 
     def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         is_due = time.monotonic() - self._saved_at >= self._seconds
+        # The Trainer takes at least one step after resuming, so the last is not saved.
+        is_due &= state.global_step < state.max_steps
         # All processes must take the same decision.
         (control.should_save,) = broadcast_object_list([is_due])
 
@@ -189,7 +206,7 @@ class _Checkpoints(TrainerCallback):
         self._saved_at = time.monotonic()
         if state.is_world_process_zero:
             latest = Path(args.output_dir, f"checkpoint-{state.global_step}")
-            (latest / "whole").touch()
+            (latest / _WHOLE).touch()
             for earlier in set(latest.parent.glob("checkpoint-*")) - {latest}:
                 shutil.rmtree(earlier)
 

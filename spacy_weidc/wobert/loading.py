@@ -1,6 +1,5 @@
 """Loading a model of BERT's family, with words or without, from safetensors only."""
 
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,9 +9,10 @@ import torch
 from safetensors import SafetensorError
 from tokenizers.models import WordPiece
 from transformers import MODEL_FOR_MASKED_LM_MAPPING, AutoConfig, AutoTokenizer, BertTokenizer
+from transformers.utils import cached_file
 
 from ..errors import ModelError, WeidcError, require
-from ..networks.pretrained import quiet_transformers
+from ..networks.pretrained import positions_of, quiet_transformers
 from ..text.characters import HAN, kinds_of
 from .nezha import NezhaConfig
 from .tokenizer import WoBertTokenizer
@@ -21,7 +21,7 @@ from .tokenizer import WoBertTokenizer
 PLAIN_BERT = ("bert", "nezha")
 
 
-def load_config(name: str, *, layers: int | None = None, **changes: Any) -> Any:
+def load_config(name: str, *, layers: int | None = None) -> Any:
     """`name` is a hub name or folder. `layers` keeps only the first so many."""
     with _reading(name):
         config = AutoConfig.from_pretrained(name, trust_remote_code=False)
@@ -34,7 +34,8 @@ def load_config(name: str, *, layers: int | None = None, **changes: Any) -> Any:
         depth = config.num_hidden_layers
         require(1 <= layers <= depth, "layers", layers, f"from 1 to {depth}")
         config.num_hidden_layers = layers
-    config.update(changes)
+    # A model that wrote titles was saved as a decoder.
+    config.is_decoder = False
     return config
 
 
@@ -54,13 +55,15 @@ def load_tokenizer(name: str) -> Any:
     """Text that spells a special token, such as `[SEP]`, stays text."""
     with _reading(name):
         tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        if not isinstance(tokenizer, WoBertTokenizer):
-            if load_config(name).model_type in PLAIN_BERT and not tokenizer.mask_token:
-                tokenizer = BertTokenizer.from_pretrained(name)
-            _check_pieces(tokenizer, name)
-            # bert-base-chinese has no capitals, but its settings keep them, as [UNK].
-            if "A" not in tokenizer.get_vocab():
-                tokenizer = BertTokenizer.from_pretrained(name, do_lower_case=True)
+        # Chinese ALBERT names no tokenizer, and bert-base-chinese turns capitals into [UNK].
+        fits = isinstance(tokenizer, BertTokenizer) and "A" in tokenizer.get_vocab()
+        if not fits and not isinstance(tokenizer, WoBertTokenizer):
+            if not cached_file(name, "vocab.txt", _raise_exceptions_for_missing_entries=False):
+                _check_pieces(tokenizer, name)
+            tokenizer = BertTokenizer.from_pretrained(name, do_lower_case=True)
+    _check_pieces(tokenizer, name)
+    if max(tokenizer.get_vocab().values()) >= load_config(name).vocab_size:
+        raise ModelError(f"{name} has more tokens in its vocabulary than in its weights")
     tokenizer.split_special_tokens = True
     return tokenizer
 
@@ -93,33 +96,12 @@ def load_model(model_class: Any, name: str, config: Any) -> Any:
 
 def longest_input(model: Any) -> int | None:
     """In tokens. NEZHA has no limit."""
-    return None if isinstance(model.config, NezhaConfig) else model.config.max_position_embeddings
+    return None if isinstance(model.config, NezhaConfig) else positions_of(model)
 
 
-def check_replaceable(folder: Path) -> None:
-    if folder.exists() and any(folder.iterdir()) and not _is_model(folder):
-        raise FileExistsError(f"{folder} holds files but no model; choose another --output")
-
-
-def save_model(model: Any, tokenizer: Any, folder: Path) -> None:
-    """Writes beside `folder` first, so that a full disk leaves an earlier model whole."""
-    folder = folder.resolve()
-    scratch = folder.with_name(folder.name + ".partial")
-    shutil.rmtree(scratch, ignore_errors=True)
-    with quiet_transformers():
-        model.save_pretrained(scratch)
-    tokenizer.save_pretrained(scratch)
-    folder.mkdir(exist_ok=True)
-    # Either would outrank the files of a tokenizer of the other kind.
-    for stale in ("tokenizer.json", "added_tokens.json"):
-        (folder / stale).unlink(missing_ok=True)
-    for file in scratch.iterdir():
-        file.replace(folder / file.name)
-    scratch.rmdir()
-
-
-def _is_model(folder: Path) -> bool:
-    return (folder / "config.json").is_file() and (folder / "model.safetensors").is_file()
+def check_length(model: Any, length: int) -> None:
+    longest = longest_input(model) or length
+    require(length <= longest, "training.max_length", length, f"at most {longest}")
 
 
 @contextmanager
@@ -130,7 +112,8 @@ def _reading(name: str) -> Iterator[None]:
     except WeidcError:
         raise
     except (OSError, ValueError, RuntimeError, SafetensorError) as error:
-        cause = str(error)
+        is_unnamed = "Repo id" in str(error) and not Path(name).is_dir()
+        cause = "it is neither a folder nor a hub name" if is_unnamed else str(error)
         if isinstance(error, OSError) and "safetensors" in cause:
             cause += " Pickled weights are not loaded; convert them to safetensors."
         raise ModelError(f"can't load the pretrained model {name}: {cause}") from error

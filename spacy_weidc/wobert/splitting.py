@@ -1,6 +1,7 @@
 """The step before word pieces: known words stay whole, and the rest is split as BERT splits it."""
 
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from tokenizers import NormalizedString, PreTokenizedString, Regex
@@ -12,6 +13,7 @@ PreTokenize = Callable[[str], Iterable[str]]
 
 _SPACES = Regex(r"\s+")
 _PUNCTUATION = Regex(r"[\p{P}!-/:-@\[-`{-~]")
+_NOT_A_WORD = re.compile(r"##.+|\[\w+\]", re.ASCII)
 _FEW_WORDS = 32
 
 
@@ -22,12 +24,12 @@ class WordSplitter:
     """
 
     def __init__(
-        self, vocabulary: Container[str], cut: PreTokenize, lowercase: bool, strip: bool | None
+        self, vocabulary: Iterable[str], cut: PreTokenize, lowercase: bool, strip: bool | None
     ) -> None:
         self.cut = cut
         #: By text, words to use in place of `cut`'s.
         self.known: Mapping[str, Sequence[str]] = {}
-        self._vocabulary = vocabulary
+        self._vocabulary = {piece for piece in vocabulary if not _NOT_A_WORD.fullmatch(piece)}
         self._whole, self._apart = (
             BertNormalizer(handle_chinese_chars=apart, lowercase=lowercase, strip_accents=strip)
             for apart in (False, True)

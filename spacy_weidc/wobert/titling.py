@@ -15,8 +15,8 @@ from .nezha import NezhaConfig, NezhaUniLM
 from .unilm import BertUniLM
 
 _BATCH_TOKENS = 4096
-# Decoding puts a space between all tokens; only alphabetic words need one.
-_NEEDLESS_SPACE = re.compile(r"(?<![^\W\d_一-鿿]) | (?![^\W\d_一-鿿])")
+# Decoding puts a space between all tokens; only alphabetic words and numbers need one.
+_NEEDLESS_SPACE = re.compile(r"(?<![^\W_一-鿿]) | (?![^\W_一-鿿])")
 
 
 def load_unilm(name: str, config: Any) -> Any:

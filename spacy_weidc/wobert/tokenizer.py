@@ -58,7 +58,7 @@ class WoBertTokenizer(BertTokenizer):
     @pre_tokenize.setter
     def pre_tokenize(self, cut: PreTokenize) -> None:
         require(callable(cut), "pre_tokenize", cut, "a function from a text to its words")
-        self._splitter = WordSplitter(set(self._lines), cut, self.do_lower_case, self.strip_accents)
+        self._splitter = WordSplitter(self._lines, cut, self.do_lower_case, self.strip_accents)
         self._tokenizer.normalizer = None
         self._tokenizer.pre_tokenizer = PreTokenizer.custom(self._splitter)
         self.init_kwargs["segmented_by"] = _WEIDC if segmenter_of(cut) else _FUNCTION

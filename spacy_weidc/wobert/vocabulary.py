@@ -9,25 +9,20 @@ from typing import Any
 import regex
 import torch
 
-from ..errors import ConfigError, CorpusError, ModelError, require
+from ..errors import ConfigError, CorpusError, require
 from ..runtime.segmenter import Segmenter
 from ..text.dictionary_files import parse_word_list
 from ..text.files import DEFAULT_ENCODING, RAW_TEXT, files_in, read_lines
-from .loading import (
-    as_nezha,
-    check_replaceable,
-    load_config,
-    load_tokenizer,
-    longest_input,
-    save_model,
-)
+from .loading import as_nezha, load_config, load_tokenizer, longest_input
 from .masked_model import load_masked_model
+from .saving import check_replaceable, save_model
 from .splitting import PreTokenize
 from .tokenizer import WoBertTokenizer
 
 # BERT sets these characters apart, so they never continue a piece.
 _REDUNDANT = regex.compile(r"##[\p{Unified_Ideograph}\p{Block=CJK_Compatibility_Ideographs}]+")
 _WORD = regex.compile(r"\p{Script=Han}{2,100}")
+_ADDED = "added_words.txt"
 
 
 def initialize(
@@ -46,12 +41,12 @@ def initialize(
     require(words > 0, "words", words, "above 0")
     if not texts and word_list is None:
         raise ConfigError("name the words' source with --text or --word-list")
-    check_replaceable(output)
+    check_replaceable(output, _ADDED)
+    if output.resolve() == Path(base).resolve():
+        raise ConfigError(f"{output} is the base model; choose another --output")
     config, characters = load_config(base, layers=layers), load_tokenizer(base)
     config = as_nezha(config, base) if nezha else config
     ids = characters.get_vocab()
-    if max(ids.values()) >= config.vocab_size:
-        raise ModelError(f"{base} has more tokens in its vocabulary than in its weights")
     cut = pre_tokenize or Segmenter.load().cut
     added = _commonest(_count(texts, word_list, cut, encoding), ids, words)
     if not added:
@@ -66,6 +61,7 @@ def initialize(
     tokenizer = _tokenizer(kept + added, characters, cut, longest_input(model))
     model.config.pad_token_id = tokenizer.pad_token_id
     save_model(model, tokenizer, output)
+    (output / _ADDED).write_text("".join(f"{word}\n" for word in added), "utf-8")
     return added
 
 

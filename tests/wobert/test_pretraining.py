@@ -31,6 +31,9 @@ def test_the_held_out_loss_falls(weidc, request, sample, tmp_path, name):
     assert result["loss_after"] < result["loss_before"] - 0.3
     assert AutoTokenizer.from_pretrained(tmp_path).tokenize("我们") == ["我们"]
     assert not (tmp_path / "unfinished").exists()
+    assert weidc("wobert", "pretrain", model, *options).stderr == ""
+    assert "--restart" in weidc("wobert", "pretrain", model, *options, "--training.seed=1").stderr
+    assert "other files" in weidc("wobert", "init", model, *options[-6:-2]).stderr
 
 
 def test_a_resumed_run_equals_an_unbroken_one(wobert, sample, tmp_path, monkeypatch, capsys):
@@ -80,7 +83,11 @@ def test_every_file_is_read_whole(tmp_path):
     ("content", "option", "cause"),
     [
         (b" \n\n", "seed=0", "holds no text"),
-        ("我们\n".encode("gbk"), "seed=0", "line 1, column 1 is not utf-8-sig"),
+        (
+            b"a\n" * 300_000 + "我们".encode("gbk"),
+            "seed=0",
+            "line 300001, column 1 is not",
+        ),
         ("我们去学校。".encode() * 99, "max_length=513", "max_length must be at most 512"),
         ("我们去学校。".encode() * 99, "steps=1", "training.steps is not a setting"),
     ],

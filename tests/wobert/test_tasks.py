@@ -5,6 +5,7 @@ import pytest
 from spacy_weidc import CorpusError, ModelError
 from spacy_weidc.text.tags import Entity
 from spacy_weidc.wobert import TitleWriter
+from spacy_weidc.wobert.loading import load_config
 from spacy_weidc.wobert.tasks.comparison import markdown
 from spacy_weidc.wobert.tasks.entities import over_tokens
 from spacy_weidc.wobert.tasks.rows import Row, read_rows
@@ -34,6 +35,9 @@ def test_both_models_learn_to_classify_under_one_budget(compare, tiny_bert, wobe
 
     again = compare("classify", [tiny_bert, wobert], rows, 50)
     assert (again.stdout, again.stderr) == (first.stdout, "")
+    rescored = compare("classify", [wobert], rows, 50, "--task.scored_rows", 3)
+    assert "| Accuracy | 100.00 |" in rescored.stdout
+    assert rescored.stderr == ""
     assert "another model, settings or data" in compare("classify", [wobert], rows, 2).stderr
     assert "| Steps | 2 |" in compare("classify", [wobert], rows, 2, "--restart").stdout
 
@@ -44,6 +48,7 @@ def test_titles_are_learned_and_the_saved_model_writes_them(compare, wobert, row
     assert [scores[f"ROUGE-L, beam {beams}"] for beams in (1, 2, 3)] == [100] * 3
     texts, titles = zip(*read_rows(rows / "test.jsonl", "title", "utf-8"), strict=True)
     assert TitleWriter.load(tmp_path / "wobert" / "model").write(texts, beams=2) == list(titles)
+    assert not load_config(str(tmp_path / "wobert" / "model")).is_decoder
     with pytest.raises(ModelError, match="not trained to write titles"):
         TitleWriter.load(wobert)
 

@@ -18,8 +18,10 @@ def save_base(folder, tiny_bert, kind, **sizes):
     model = AutoModelForMaskedLM.from_config(config)
     torch.nn.init.normal_(model.get_output_embeddings().bias)
     model.save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
-    return model, tokenizer.get_vocab()
+    ids = tokenizer.get_vocab()
+    # As most Chinese models are published: no tokenizer is named.
+    (folder / "vocab.txt").write_text("\n".join(sorted(ids, key=ids.get)), "utf-8")
+    return model, ids
 
 
 @pytest.mark.parametrize(
@@ -30,6 +32,7 @@ def save_base(folder, tiny_bert, kind, **sizes):
         ("nezha", SIZES),
         ("albert", SIZES),
         ("electra", SIZES),
+        ("roberta", SIZES),
         ("distilbert", {"dim": 8, "n_layers": 1, "n_heads": 1, "hidden_dim": 8}),
     ],
 )
@@ -39,6 +42,8 @@ def test_a_word_starts_as_the_mean_of_its_characters(tiny_bert, tmp_path, kind, 
     arguments = {"texts": [tmp_path / "text"], "words": 2, "pre_tokenize": str.split}
     assert initialize(str(tmp_path / "base"), tmp_path / "out", **arguments) == ["我们", "学校"]
 
+    longest = AutoTokenizer.from_pretrained(tmp_path / "out", pre_tokenize=list).model_max_length
+    assert min(longest, 999) == {"roberta": 510, "nezha": 999}.get(kind, 512)
     new = WoBertTokenizer(tmp_path / "out" / "vocab.txt", list).get_vocab()
     assert set(new) == set(old) - {"##们"} | {"我们", "学校"}
     model = AutoModelForMaskedLM.from_pretrained(tmp_path / "out")
@@ -84,7 +89,8 @@ def test_bad_input_is_named(weidc_error, tiny_bert, sample, tmp_path):
     (tmp_path / "empty").touch()
     assert "holds no Chinese words" in error(tiny_bert, tmp_path / "empty")
     assert "--text or --word-list" in weidc_error("wobert", "init", tiny_bert, "-o", tmp_path / "o")
-    assert "holds files but no model" in error(tiny_bert, output=tmp_path)
+    assert "holds other files" in error(tiny_bert, output=tiny_bert)
+    assert "neither a folder nor a hub name" in error(tmp_path / "mistyped")
 
     pickled = Path(shutil.copytree(tiny_bert, tmp_path / "pickled"))
     torch.save(AutoModel.from_pretrained(tiny_bert).state_dict(), pickled / "pytorch_model.bin")

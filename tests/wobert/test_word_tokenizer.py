@@ -27,6 +27,7 @@ def test_the_segmenter_decides_and_sees_the_original_text(vocab_file):
     tokenizer = WoBertTokenizer(vocab_file, lambda text: seen.append(text) or text.split("|"))
     assert tokenizer.tokenize("C++|喜|欢") == ["c++", "[UNK]", "喜", "[UNK]", "欢"]
     assert seen == ["C++|喜|欢"]
+    assert "##ing" not in tokenizer.tokenize("##ing")
 
 
 def test_the_embedded_model_is_the_default(vocab_file):

@@ -1,21 +1,21 @@
 """Training several models on one task under one budget."""
 
-import json
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import torch
 
-from ...errors import ConfigError, ModelError, require
-from ...text.files import replacing
-from ..fitting import Run, identify
-from ..loading import load_config, load_tokenizer, longest_input, save_model
+from ...errors import ConfigError
+from ..fitting import UNFINISHED, Run, digest_of, identify, is_first_process, predicting
+from ..loading import check_length, load_config, load_tokenizer
+from ..saving import check_replaceable, read_result, save_model, write_result
 from .published import PUBLISHED
 from .task import Task
 
-FORMAT = 1
+_RESULT = "result.json"
 
 
 def compare(
@@ -23,13 +23,15 @@ def compare(
 ) -> dict[str, dict[str, Any]]:
     """Train and score each model in a folder of `output`, and return the results by its name.
 
-    A finished model is skipped and a stopped one resumes.
+    A stopped run resumes. A finished one is skipped, or scored again if the scoring has changed.
     """
     names = [Path(model).resolve().name for model in models]
     for model, name in zip(models, names, strict=True):
         if names.count(name) > 1:
             raise ConfigError(f"two models are named {name}, so they would share a folder")
-        load_config(model, layers=task.fitting.layers)  # A fault shows before the first run.
+        # So that a fault shows before the first run.
+        check_replaceable(output / name, UNFINISHED, _RESULT)
+        load_config(model, layers=task.fitting.layers)
     return {
         name: _result(task, model, output / name, restart)
         for model, name in zip(models, names, strict=True)
@@ -53,47 +55,35 @@ def markdown(results: dict[str, dict[str, Any]], corpus: str) -> str:
 
 
 def _result(task: Task[Any], name: str, folder: Path, restart: bool) -> dict[str, Any]:
-    settings, path = task.fitting, folder / "result.json"
+    settings, path, saved = task.fitting, folder / _RESULT, folder / "model"
     tokenizer = load_tokenizer(name)
     torch.manual_seed(settings.seed)
     model = task.load_model(name, load_config(name, layers=settings.layers))
-    length, longest = settings.max_length, longest_input(model)
-    require(length <= (longest or length), "training.max_length", length, f"at most {longest}")
-    run_id = identify(model, [settings, task.settings], task.describe())
-    if path.exists() and not restart:
-        return _finished(path, run_id)
-
-    run = Run(settings, folder / "unfinished", run_id, restart=restart)
-    path.unlink(missing_ok=True)
-    print(f"Training {name}", file=sys.stderr)
+    check_length(model, settings.max_length)
     examples = task.examples(tokenizer)
-    result = {
-        "format": FORMAT,
-        "run": run_id,
-        "layers": model.config.num_hidden_layers,
-        "mean_tokens": round(sum(len(row["input_ids"]) for row in examples) / len(examples), 1),
-        "steps": run.fit_epochs(model, examples, tokenizer.pad_token_id, task.loss),
-    }
-    if run.is_first:
-        save_model(model, tokenizer, folder / "model")
-    with run.predicting(model):
-        result["scores"] = task.score(model, tokenizer)
-    if run.is_first:
-        with replacing(path) as scratch:
-            scratch.write_text(json.dumps(result, indent=2) + "\n", "utf-8")
-    run.finish()
-    return result
+    labels = list(model.config.id2label.values())
+    run_id = identify(model, [settings], map(repr, [labels, *examples]))
+    scoring_id = digest_of([str(task.settings.beams), *task.describe_scored()])
 
-
-def _finished(path: Path, run_id: str) -> dict[str, Any]:
-    remedy = "discard it with --restart, or choose another --output"
-    try:
-        result = json.loads(path.read_bytes())
-        version, stored_id = int(result["format"]), result["run"]
-    except (ValueError, KeyError, TypeError) as error:
-        raise ModelError(f"{path} is damaged; {remedy}") from error
-    if version > FORMAT:
-        raise ModelError(f"{path} has format {version}; upgrade zh-weidc")
-    if stored_id != run_id:
-        raise ModelError(f"{path} is from a run with another model, settings or data; {remedy}")
+    if result := None if restart else read_result(path, run_id):
+        if result.get("scoring") == scoring_id:
+            return result
+        model = task.load_model(str(saved), load_config(str(saved)))
+    else:
+        run = Run(settings, folder, run_id, restart=restart)
+        path.unlink(missing_ok=True)
+        print(f"Training {name}", file=sys.stderr)
+        result = {
+            "layers": model.config.num_hidden_layers,
+            "mean_tokens": round(fmean(len(example["input_ids"]) for example in examples), 1),
+            "steps": run.fit_epochs(model, examples, tokenizer.pad_token_id, task.loss),
+        }
+        if is_first_process():
+            save_model(model, tokenizer, saved)
+            write_result(path, run_id, result)
+        run.finish()
+    with predicting(model, settings):
+        result |= {"scoring": scoring_id, "scores": task.score(model, tokenizer)}
+    if is_first_process():
+        write_result(path, run_id, result)
     return result

@@ -30,8 +30,8 @@ class Entities(Task[Sentence]):
             raise CorpusError(f"{path} holds no entities")
         return sentences
 
-    def describe(self) -> Iterator[str]:
-        return (repr((s.text, *map(tuple, s.entities))) for s in (*self.train, *self.scored))
+    def describe_scored(self) -> Iterator[str]:
+        return (repr((sentence.text, *sentence.entities)) for sentence in self.scored)
 
     def load_model(self, name: str, config: Any) -> Any:
         names = dict(enumerate(self._tags().names))

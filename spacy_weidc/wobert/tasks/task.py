@@ -46,9 +46,9 @@ class Task(ABC, Generic[Item]):
     def score(self, model: Any, tokenizer: Any) -> dict[str, float]:
         """Percentages, by the measure's name."""
 
-    def describe(self) -> Iterator[str]:
-        """The data, for a digest."""
-        return map(repr, (*self.train, *self.scored))
+    def describe_scored(self) -> Iterator[str]:
+        """For a digest."""
+        return map(repr, self.scored)
 
 
 def predict(model: Any, examples: Sequence[Example], pad_id: int) -> list[Tensor]:

@@ -38,8 +38,10 @@ class Titles(Task[Row]):
         title_length = self.settings.title_length
         sources = encode(tokenizer, texts, self.fitting.max_length - title_length - 1)
         targets = encode(tokenizer, titles, title_length + 2)
+        # The writer never gives [UNK], so it must learn to go on without it.
+        dropped = {tokenizer.cls_token_id, tokenizer.unk_token_id}
         return [
-            unilm_example(source["input_ids"], target["input_ids"][1:])
+            unilm_example(source["input_ids"], [i for i in target["input_ids"] if i not in dropped])
             for source, target in zip(sources, targets, strict=True)
         ]
 
