@@ -9,6 +9,7 @@ import torch
 from safetensors import SafetensorError
 from tokenizers.models import WordPiece
 from transformers import MODEL_FOR_MASKED_LM_MAPPING, AutoConfig, AutoTokenizer, BertTokenizer
+from transformers.models.auto.tokenization_auto import get_tokenizer_config
 from transformers.utils import cached_file
 
 from ..errors import ModelError, WeidcError, require
@@ -54,13 +55,14 @@ def require_plain_bert(config: Any, name: str, purpose: str) -> None:
 def load_tokenizer(name: str) -> Any:
     """Text that spells a special token, such as `[SEP]`, stays text."""
     with _reading(name):
-        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        # Chinese ALBERT names no tokenizer, and bert-base-chinese turns capitals into [UNK].
-        fits = isinstance(tokenizer, BertTokenizer) and "A" in tokenizer.get_vocab()
-        if not fits and not isinstance(tokenizer, WoBertTokenizer):
-            if not cached_file(name, "vocab.txt", _raise_exceptions_for_missing_entries=False):
-                _check_pieces(tokenizer, name)
-            tokenizer = BertTokenizer.from_pretrained(name, do_lower_case=True)
+        has_words = get_tokenizer_config(name).get("tokenizer_class") == WoBertTokenizer.__name__
+        # Chinese ALBERT and NEZHA have BERT's vocabulary file, but don't name BERT's tokenizer.
+        has_list = cached_file(name, "vocab.txt", _raise_exceptions_for_missing_entries=False)
+        kind: Any = WoBertTokenizer if has_words else BertTokenizer if has_list else AutoTokenizer
+        tokenizer = kind.from_pretrained(name, trust_remote_code=False)
+        # bert-base-chinese has no capitals, but its settings keep them, as [UNK].
+        if not has_words and "A" not in tokenizer.get_vocab():
+            tokenizer = kind.from_pretrained(name, trust_remote_code=False, do_lower_case=True)
     _check_pieces(tokenizer, name)
     if max(tokenizer.get_vocab().values()) >= load_config(name).vocab_size:
         raise ModelError(f"{name} has more tokens in its vocabulary than in its weights")
