@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 import torch
-import transformers
 from safetensors.torch import save_file
+from transformers import NezhaConfig, NezhaForMaskedLM  # type: ignore[attr-defined]
 
 # Well past the distance of 64 at which positions are clipped.
 LENGTH = 150
@@ -17,14 +17,14 @@ LENGTH = 150
 def main() -> None:
     folder = Path(sys.argv[1])
     torch.manual_seed(0)
-    config = transformers.NezhaConfig(
+    config = NezhaConfig(
         vocab_size=20,
         hidden_size=16,
         num_hidden_layers=2,
         num_attention_heads=2,
         intermediate_size=16,
     )
-    model = transformers.NezhaForMaskedLM(config).eval().requires_grad_(False)
+    model = NezhaForMaskedLM(config).eval().requires_grad_(False)
     for weight in model.parameters():
         weight.normal_(std=0.5)
     inputs = {

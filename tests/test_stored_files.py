@@ -10,6 +10,7 @@ from spacy_weidc import Segmenter
 from spacy_weidc.experiments.runs import Run, Runs
 from spacy_weidc.pipeline.train import train
 from spacy_weidc.text.labels import read_labels
+from spacy_weidc.wobert import WoBertTokenizer
 
 
 @pytest.fixture
@@ -63,3 +64,14 @@ def test_exporting_brings_an_earlier_small_tagger_to_the_kernels_format(stored, 
     assert json.loads((stored / "exported/tokenizer/manifest.json").read_bytes())["format"] == 3
     expected = json.loads((stored / "expected.json").read_bytes())["small-1"]
     assert Segmenter.load("exported").cut_many(map("".join, expected)) == expected
+
+
+def test_a_wobert_keeps_its_words_and_its_run_resumes(stored, weidc):
+    tokenizer = WoBertTokenizer.from_pretrained("wobert-1")
+    assert tokenizer.tokenize("王明去了上海。") == ["王", "明", "去", "了", "上海", "。"]
+    settings = {"max_steps": 3, "max_length": 16, "batch_size": 1, "accumulation": 1}
+    options = [f"--training.{key}={value}" for key, value in settings.items()]
+    options += ["--text", "words.txt", "--dev", "wobert-dev.txt", "-o", "wobert-unfinished-1"]
+    result = weidc("wobert", "pretrain", "wobert-1", *options)
+    assert "Resuming from step 2" in result.stderr
+    assert "3 steps took" in result.stdout

@@ -111,7 +111,9 @@ class Run:
         if self._checkpoint and is_first_process():
             print(f"Resuming from step {_step(self._checkpoint)}", file=sys.stderr)
         with quiet_transformers():
-            trainer.train(resume_from_checkpoint=self._checkpoint and str(self._checkpoint))
+            trainer.train(
+                resume_from_checkpoint=str(self._checkpoint) if self._checkpoint else None
+            )
         trainer.accelerator.unwrap_model(model, keep_fp32_wrapper=False)
         return trainer.state.global_step
 

@@ -42,7 +42,7 @@ def write_docs(data: Path, output: Path, encoding: str) -> dict[str, int]:
     output.mkdir(parents=True, exist_ok=True)
     for split, rows in splits.items():
         docs = DocBin(attrs=["ORTH"])
-        for doc, row in zip(nlp.tokenizer.pipe(row.text for row in rows), rows, strict=True):
+        for doc, row in zip(nlp.pipe(row.text for row in rows), rows, strict=True):
             doc.cats = {label: float(label == row.answer) for label in labels}
             docs.add(doc)
         with replacing(output / f"{split}.spacy") as scratch:

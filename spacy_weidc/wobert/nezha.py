@@ -1,6 +1,6 @@
 """NEZHA (Wei et al., 2019): BERT with sinusoidal relative positions, and so no longest input."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 import torch
 import transformers
@@ -33,7 +33,7 @@ class RelativeAttention(BertSelfAttention):
     There are few distances, so their products are taken once and looked up for each pair.
     """
 
-    def forward(  # type: ignore[override]
+    def forward(
         self,
         hidden_states: Tensor,
         attention_mask: Tensor | None = None,
@@ -93,7 +93,7 @@ class _Nezha(transformers.BertPreTrainedModel):
     config: NezhaConfig
     config_class = NezhaConfig
     _supports_sdpa = _supports_flash_attn = _supports_flex_attn = False
-    _keys_to_ignore_on_load_unexpected: ClassVar = ["position_embeddings", "positions_encoding"]
+    _keys_to_ignore_on_load_unexpected = ["position_embeddings", "positions_encoding"]  # noqa: RUF012
 
     def post_init(self) -> None:
         body: Any = self.base_model

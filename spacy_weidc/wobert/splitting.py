@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
+from typing import Any
 
 from tokenizers import NormalizedString, PreTokenizedString, Regex
 from tokenizers.normalizers import BertNormalizer
@@ -66,7 +67,7 @@ def _edges(text: str, words: Iterable[str]) -> list[int]:
     return list(dict.fromkeys([*edges, len(text)]))
 
 
-def _slices(text: NormalizedString, edges: list[int]) -> Iterator[NormalizedString]:
+def _slices(text: Any, edges: list[int]) -> Iterator[NormalizedString]:
     """A slice takes time in proportion to the whole, so a long text is halved first."""
     first = edges[0]
     if len(edges) <= _FEW_WORDS:

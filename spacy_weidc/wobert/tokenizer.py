@@ -31,6 +31,7 @@ class WoBertTokenizer(BertTokenizer):
     """
 
     vocab_files_names = _FILES
+    _tokenizer: Any
 
     def __init__(
         self,

@@ -22,7 +22,7 @@ class BertUniLM(BertLMHeadModel):
     The source never sees the target, so `generate` can cache its keys and values.
     """
 
-    def forward(  # type: ignore[override]
+    def forward(
         self,
         input_ids: Tensor,
         attention_mask: Tensor | None = None,
