@@ -110,7 +110,7 @@ def test_an_unreadable_row_is_named(tmp_path, line, cause):
 
 def test_rows_as_users_save_them(tmp_path):
     path = tmp_path / "rows"
-    path.write_bytes('{"text": "我\u2028们", "label": 7}\r\n\r\n'.encode("utf-8-sig"))
+    path.write_bytes('{"text": " 我\u2028们", "label": "7 "}\r\n\r\n'.encode("utf-8-sig"))
     assert read_rows(path, "label", "utf-8-sig") == [Row("我\u2028们", "7")]
     path.write_text("\n")
     with pytest.raises(CorpusError, match="holds no rows"):

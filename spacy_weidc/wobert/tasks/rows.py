@@ -41,4 +41,4 @@ def _parse(line: str, field: str) -> Row:
             raise ValueError(f"its {key!r} is missing, empty or not a string")
         text_length(record[key])
         record[key].encode()  # Refuses half of a surrogate pair, which JSON can spell.
-    return Row(record["text"], record[field])
+    return Row(record["text"].strip(), record[field].strip())
