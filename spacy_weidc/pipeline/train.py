@@ -84,7 +84,8 @@ def train(
         if teacher and paths.teacher == paths.start:
             teacher = continue_from(teacher, standards, labels, [])
         torch.manual_seed(settings.seed)
-        tagger = continue_from(load_tagger(start_files), standards, labels, data.texts())
+        texts = data.texts() if settings.add_ngrams else []
+        tagger = continue_from(load_tagger(start_files), standards, labels, texts)
     else:
         tagger = _new_tagger(sections.get("model", {}), standards, data, settings.seed)
         if isinstance(tagger.encoder, ConvEncoder):

@@ -31,8 +31,9 @@ def continue_from(
     if tagger.crf and trained.crf:
         with torch.no_grad():
             tagger.crf.transitions.copy_(trained.crf.transitions[heads])
-    if isinstance(tagger.encoder, ConvEncoder) and texts:
-        tagger.encoder.add_ngrams(texts)
+    if isinstance(tagger.encoder, ConvEncoder):
+        if texts:
+            tagger.encoder.add_ngrams(texts)
         # The shared row means "a rare string", which would unteach the rows that it stood in for.
         for table in tagger.encoder.tables:
             table.dropout = 0

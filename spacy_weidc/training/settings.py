@@ -29,6 +29,7 @@ class TrainingSettings:
     learn_rate: float = 2e-5
     table_learn_rate: float = 1e-2
     ngram_learn_rate: float | None = None
+    add_ngrams: bool = True
     bias_correction: bool = True
     warmup: float = 0.1
     weight_decay: float = 0.01

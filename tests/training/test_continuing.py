@@ -7,7 +7,9 @@ from spacy_weidc import ConfigError, ModelError, Segmenter
 from spacy_weidc.networks.conv import ConvBuilder
 from spacy_weidc.networks.tagger import Tagger
 from spacy_weidc.pipeline.train import train
+from spacy_weidc.runtime.model_files import ModelFiles
 from spacy_weidc.training.continuing import continue_from
+from spacy_weidc.training.storage import load_tagger
 
 
 @pytest.mark.parametrize("decoder", ["softmax", "crf"])
@@ -36,6 +38,19 @@ def test_the_embedded_model_learns_new_words_and_keeps_the_rest(segmenter, sampl
     assert "血压检查" in adapted.cut(text)
     pairs = zip(adapted.cut_many(sample_texts), segmenter.cut_many(sample_texts), strict=True)
     assert np.mean([ours == theirs for ours, theirs in pairs]) > 0.9
+
+
+@pytest.mark.parametrize("add_ngrams", [True, False])
+def test_the_tables_grow_only_when_asked(small_pipeline, tmp_path, add_ngrams):
+    def rows(pipeline):
+        encoder = load_tagger(ModelFiles.from_disk(pipeline / "tokenizer")).encoder
+        return sum(len(table.ngrams) for table in encoder.tables)
+
+    (tmp_path / "train.txt").write_text("的 们 了 我 在 学 。\n" * 20, "utf-8")
+    overrides = {"paths.train": str(tmp_path / "train.txt"), "paths.start": str(small_pipeline)}
+    overrides |= {"training.max_epochs": 1, "training.add_ngrams": add_ngrams}
+    train("finetune", tmp_path, overrides=overrides)
+    assert np.sign(rows(tmp_path / "model-best") - rows(small_pipeline)) == add_ngrams
 
 
 def test_the_dictionary_is_carried_over(small_pipeline, sample, tmp_path):
