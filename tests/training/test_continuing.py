@@ -7,7 +7,7 @@ from spacy_weidc import ConfigError, ModelError, Segmenter
 from spacy_weidc.networks.conv import ConvBuilder
 from spacy_weidc.networks.tagger import Tagger
 from spacy_weidc.pipeline.train import train
-from spacy_weidc.runtime.model_files import ModelFiles
+from spacy_weidc.runtime.pipelines import load_model_files
 from spacy_weidc.training.continuing import continue_from
 from spacy_weidc.training.storage import load_tagger
 
@@ -43,7 +43,7 @@ def test_the_embedded_model_learns_new_words_and_keeps_the_rest(segmenter, sampl
 @pytest.mark.parametrize("add_ngrams", [True, False])
 def test_the_tables_grow_only_when_asked(small_pipeline, tmp_path, add_ngrams):
     def rows(pipeline):
-        encoder = load_tagger(ModelFiles.from_disk(pipeline / "tokenizer")).encoder
+        encoder = load_tagger(load_model_files(pipeline)).encoder
         return sum(len(table.ngrams) for table in encoder.tables)
 
     (tmp_path / "train.txt").write_text("的 们 了 我 在 学 。\n" * 20, "utf-8")
